@@ -1,0 +1,176 @@
+//! Plans, blocks and merging: the one place where work meets threads.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use crate::{Cancelled, Observer, Stream, stream};
+
+/// An immutable recipe for a computation, cut into blocks.
+///
+/// A run alternates between asking for a [`Round`] of blocks and merging their outputs into a
+/// tally. Blocks are numbered across rounds. Block `i` draws from [`stream`]`(seed, i)` alone,
+/// outputs merge in that order, and the next round is a function of the tally. So the answer does
+/// not depend on where or when a block runs.
+pub trait Plan: Sync {
+    /// The order for one block, with the saved state of any chain that it continues.
+    type Block: Send;
+    /// What one block yields.
+    type Output: Send;
+    /// Everything merged so far.
+    type Tally;
+
+    /// The tally before any work.
+    fn start(&self) -> Self::Tally;
+
+    /// The blocks to run next, or `None` to stop.
+    fn next_round(&self, tally: &Self::Tally) -> Option<Round<Self::Block>>;
+
+    /// Does the work of one block. Cancellation takes effect between blocks, so keep them short.
+    fn run_block(&self, block: Self::Block, rng: &mut Stream) -> Self::Output;
+
+    /// Adds the output of one block to the tally.
+    fn merge(&self, tally: &mut Self::Tally, output: Self::Output);
+}
+
+/// Blocks that may run at the same time.
+#[derive(Clone, Debug)]
+pub struct Round<B> {
+    /// The blocks. They start in this order, so put long ones first.
+    pub blocks: Vec<B>,
+    /// The share of the whole run that is expected to be done before and after this round.
+    pub progress: [f64; 2],
+}
+
+/// The seed and the observer of a run. Threads come from the current rayon pool.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    /// Determines every random choice.
+    pub seed: u64,
+    /// Receives progress and may cancel.
+    pub observer: &'a dyn Observer,
+}
+
+impl<'a> Run<'a> {
+    /// A run that nobody watches.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, observer: &() }
+    }
+
+    /// The same run with an observer.
+    pub fn observed_by(self, observer: &'a dyn Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// The stream for the warm-up that makes a plan. No block uses it.
+    pub fn warm_up_stream(&self) -> Stream {
+        stream(self.seed, u64::MAX)
+    }
+
+    /// Runs a plan until it stops or the observer cancels, and says which.
+    ///
+    /// After a cancellation the tally holds every block that was finished.
+    pub fn execute<P: Plan>(&self, plan: &P) -> (P::Tally, Result<(), Cancelled>) {
+        let mut tally = plan.start();
+        let mut first_index = 0;
+        while let Some(round) = plan.next_round(&tally) {
+            let ordered = round.blocks.len();
+            let outputs = self.run_round(plan, round, first_index);
+            let complete = outputs.len() == ordered;
+            for output in outputs {
+                plan.merge(&mut tally, output);
+            }
+            if !complete {
+                return (tally, Err(Cancelled));
+            }
+            first_index += ordered as u64;
+        }
+        (tally, Ok(()))
+    }
+
+    fn run_round<P: Plan>(&self, plan: &P, round: Round<P::Block>, first: u64) -> Vec<P::Output> {
+        let Round { blocks, progress: [before, after] } = round;
+        let share = (after - before) / blocks.len() as f64;
+        let finished = AtomicUsize::new(0);
+        // The bridge hands blocks out one by one and in order, which balances unequal blocks.
+        let mut outputs: Vec<(u64, P::Output)> = (first..)
+            .zip(blocks)
+            .take_while(|_| !self.observer.cancelled())
+            .par_bridge()
+            .map(|(index, block)| {
+                let output = plan.run_block(block, &mut stream(self.seed, index));
+                let finished = finished.fetch_add(1, Ordering::Relaxed) + 1;
+                self.observer.progress(before + share * finished as f64);
+                (index, output)
+            })
+            .collect();
+        outputs.sort_unstable_by_key(|&(index, _)| index);
+        outputs.into_iter().map(|(_, output)| output).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+
+    /// Lists the first number of 100 streams, in rounds of 25.
+    struct FirstDraws;
+
+    impl Plan for FirstDraws {
+        type Block = ();
+        type Output = u64;
+        type Tally = Vec<u64>;
+
+        fn start(&self) -> Vec<u64> {
+            Vec::new()
+        }
+
+        fn next_round(&self, tally: &Vec<u64>) -> Option<Round<()>> {
+            let done = tally.len() as f64 / 100.0;
+            (done < 1.0).then(|| Round { blocks: vec![(); 25], progress: [done, done + 0.25] })
+        }
+
+        fn run_block(&self, (): (), rng: &mut Stream) -> u64 {
+            rng.next_u64()
+        }
+
+        fn merge(&self, tally: &mut Vec<u64>, output: u64) {
+            tally.push(output);
+        }
+    }
+
+    fn on_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
+    }
+
+    #[test]
+    fn blocks_use_their_own_streams_and_merge_in_order() {
+        let expected: Vec<u64> = (0..100).map(|i| stream(9, i).next_u64()).collect();
+        for threads in [1, 2, 7] {
+            let outcome = on_threads(threads, || Run::new(9).execute(&FirstDraws));
+            assert_eq!(outcome, (expected.clone(), Ok(())));
+        }
+    }
+
+    #[test]
+    fn cancelling_keeps_the_finished_blocks() {
+        struct StopAtThirty(AtomicUsize);
+
+        impl Observer for StopAtThirty {
+            fn progress(&self, fraction: f64) {
+                self.0.store((100.0 * fraction).round() as usize, Ordering::Relaxed);
+            }
+
+            fn cancelled(&self) -> bool {
+                self.0.load(Ordering::Relaxed) >= 30
+            }
+        }
+
+        let observer = StopAtThirty(AtomicUsize::new(0));
+        let run = Run::new(9).observed_by(&observer);
+        let (tally, ending) = on_threads(1, || run.execute(&FirstDraws));
+        assert_eq!((tally.len(), ending), (30, Err(Cancelled)));
+    }
+}

@@ -1,0 +1,43 @@
+//! What a Markov chain is, and how one is run and judged.
+//!
+//! - A [`Kernel`] is the rule of a chain: one method that advances a state.
+//! - A [`Plan`] cuts a computation into blocks, and [`Run::execute`] spreads them over threads.
+//!   One seed gives one answer at any thread count.
+//! - An [`Estimate`] is a size on the log scale, with its interval and its [`Guarantee`].
+//! - [`product`] turns a sampler into a counter, with proved sample sizes.
+//!
+//! ```
+//! use mc_core::{Kernel, stream};
+//! use rand::{Rng, RngExt};
+//!
+//! /// The lazy walk on a cycle.
+//! struct Cycle(u32);
+//!
+//! impl Kernel for Cycle {
+//!     type State = u32;
+//!     type Info = ();
+//!
+//!     fn step<R: Rng + ?Sized>(&self, at: &mut u32, rng: &mut R) {
+//!         *at = (*at + [0, 0, 1, self.0 - 1][rng.random_range(0..4)]) % self.0;
+//!     }
+//! }
+//!
+//! let mut at = 0;
+//! Cycle(12).advance(&mut at, 1000, &mut stream(7, 0));
+//! assert!(at < 12);
+//! ```
+
+mod driver;
+mod estimate;
+mod kernel;
+mod observer;
+pub mod product;
+mod spread;
+mod stream;
+
+pub use driver::{Plan, Round, Run};
+pub use estimate::{Accuracy, AccuracyError, Estimate, Guarantee};
+pub use kernel::Kernel;
+pub use observer::{Cancelled, Deadline, Observer};
+pub use spread::{Moments, Uncertainty};
+pub use stream::{Stream, stream};
