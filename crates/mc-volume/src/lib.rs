@@ -1,0 +1,29 @@
+//! Convex bodies, walks in them, and their volume.
+//!
+//! Describe a [`Body`], and [`volume`] does the rest: it finds the affine hull, rounds the body,
+//! and samples on all cores until the requested accuracy is met.
+//!
+//! ```
+//! use mc_core::{Accuracy, Run};
+//! use mc_volume::{Method, Polytope, volume};
+//!
+//! let cube = Polytope::cube(30)?.into();
+//! let found = volume(&cube, Method::Auto, Accuracy::new(0.05, 0.95)?, &Run::new(1))?;
+//! assert!((found.estimate.ln_value - 30.0 * 2_f64.ln()).abs() < 0.15);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The steps are public too: [`Prepared`] is a body ready for the kernels in [`walk`], and the
+//! plans in [`estimator`] can be run block by block.
+
+mod algebra;
+mod body;
+pub mod estimator;
+mod prepare;
+mod volume;
+pub mod walk;
+
+pub use algebra::{Number, ParseNumberError};
+pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit_ball_volume};
+pub use prepare::{MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared};
+pub use volume::{Method, Setting, Volume, VolumeError, volume};

@@ -1,0 +1,11 @@
+//! Arithmetic: extended-precision sparse rows for decisions, and dense `f64` matrices for speed.
+
+pub(crate) mod dense;
+pub(crate) mod gaussian;
+pub(crate) mod number;
+mod parse;
+mod residue;
+pub(crate) mod row;
+
+pub use number::Number;
+pub use parse::ParseNumberError;

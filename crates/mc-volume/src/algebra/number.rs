@@ -1,0 +1,177 @@
+//! A coefficient with 31 digits that knows whether it is zero.
+
+use std::ops::{Add, Mul, Neg};
+
+use qd::Quad;
+
+use super::residue::Residue;
+
+/// The relative error of a rounded `f64`.
+const ROUNDING: f64 = f64::EPSILON / 2.0;
+/// A generous relative error for one double-double operation.
+const EXTENDED_ROUNDING: f64 = 1e-31;
+/// Noise records the largest error so far, not the sum of all, so tests against it need a margin.
+const MARGIN: f64 = 64.0;
+
+/// A coefficient of a constraint.
+///
+/// Whether a body is flat or merely thin depends on whether some difference is zero or merely
+/// tiny, which floating point cannot tell. So a `Number` carries three things through arithmetic:
+/// its value to 31 digits, the size of its error, and its exact value modulo a large prime.
+///
+/// Integers, fractions and decimals parse exactly. A float with a full mantissa, or a decimal that
+/// is evidently the print of one, counts as *rounded*: sums that cancel to within that rounding
+/// are zero, as `0.1 + 0.2 - 0.3` is meant to be.
+///
+/// ```
+/// use mc_volume::Number;
+///
+/// let third: Number = "1/3".parse()?;
+/// assert_eq!(third.to_f64(), 1.0 / 3.0);
+/// assert_eq!("-2.5e-1".parse::<Number>()?.to_f64(), Number::from(-0.25).to_f64());
+/// # Ok::<(), mc_volume::ParseNumberError>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Number {
+    value: Quad,
+    residue: Residue,
+    noise: f64,
+    rounded: bool,
+}
+
+impl Number {
+    pub(crate) const ZERO: Self = Self::new(Quad::ZERO, Residue::ZERO, false);
+    pub(crate) const ONE: Self = Self::new(Quad::ONE, Residue::ONE, false);
+
+    pub(super) const fn new(value: Quad, residue: Residue, rounded: bool) -> Self {
+        let noise = value.0.abs() * if rounded { ROUNDING } else { EXTENDED_ROUNDING };
+        Self { value, residue, noise, rounded }
+    }
+
+    /// The float taken at its word, to the last bit.
+    pub fn exact(value: f64) -> Self {
+        Self::new(value.into(), Residue::of_float(value), false)
+    }
+
+    /// The nearest `f64`.
+    pub fn to_f64(self) -> f64 {
+        self.value.0
+    }
+
+    /// Whether this is zero, exactly or to within the rounding of the input.
+    pub fn is_zero(self) -> bool {
+        self.is_blurred() && (self.rounded || !self.differs_from_zero())
+    }
+
+    /// Whether exact arithmetic on the input, rounded or not, gives something other than zero.
+    pub(crate) fn differs_from_zero(self) -> bool {
+        self.residue != Residue::ZERO
+    }
+
+    /// Whether cancellation has left no digit, not even the sign.
+    pub(crate) fn is_blurred(self) -> bool {
+        self.value.0.abs() <= self.uncertainty()
+    }
+
+    /// Whether this stems from rounded input and has at most `digits` digits left.
+    pub(crate) fn is_rounding_error(self, digits: i32) -> bool {
+        self.rounded && self.value.0.abs() <= self.uncertainty() * 10_f64.powi(digits)
+    }
+
+    /// A bound on the error, from the input and from arithmetic.
+    pub(crate) fn uncertainty(self) -> f64 {
+        MARGIN * self.noise
+    }
+
+    /// A bound on the error that we add by computing with this as an `f64`.
+    pub(crate) fn float_error(self) -> f64 {
+        ROUNDING * self.value.0.abs() + self.noise
+    }
+
+    /// The same value, no longer counted as rounded.
+    pub(crate) fn settled(self) -> Self {
+        if self.rounded { Self::new(self.value, self.residue, false) } else { self }
+    }
+
+    pub(crate) fn recip(self) -> Self {
+        let value = self.value.recip();
+        let noise = (self.noise * value.0 * value.0).abs();
+        Self { value, residue: self.residue.recip(), noise, rounded: self.rounded }
+    }
+}
+
+impl From<f64> for Number {
+    /// Integers and short binary fractions are exact. Any other float counts as rounded.
+    fn from(value: f64) -> Self {
+        let short = value.to_bits().trailing_zeros() >= 20 || value.fract() == 0.0;
+        Self::new(value.into(), Residue::of_float(value), !short)
+    }
+}
+
+impl Neg for Number {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { value: -self.value, residue: -self.residue, ..self }
+    }
+}
+
+impl Add for Number {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self {
+            value: self.value.add_accurate(other.value),
+            residue: self.residue + other.residue,
+            noise: self.noise.max(other.noise),
+            rounded: self.rounded | other.rounded,
+        }
+    }
+}
+
+impl Mul for Number {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        let size = |number: Self| number.value.0.abs().max(number.noise);
+        Self {
+            value: self.value * other.value,
+            residue: self.residue * other.residue,
+            noise: (self.noise * size(other)).max(other.noise * size(self)),
+            rounded: self.rounded | other.rounded,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sum(terms: &[&str]) -> Number {
+        terms.iter().fold(Number::ZERO, |sum, term| sum + term.parse().unwrap())
+    }
+
+    #[test]
+    fn exact_input_tells_zero_from_tiny_from_unknown() {
+        assert!(sum(&["1/3", "1/7", "-10/21"]).is_zero());
+        assert!(sum(&["0.1", "0.2", "-3e-1"]).is_zero());
+
+        let tiny = sum(&["1.0000000000000000000001", "-1"]);
+        approx::assert_relative_eq!(tiny.to_f64() * 1e22, 1.0, max_relative = 1e-8);
+        assert!(!tiny.is_blurred());
+
+        let unknown = sum(&["1/3", "1e-60", "-1/3"]);
+        assert!(unknown.is_blurred() && !unknown.is_zero());
+    }
+
+    #[test]
+    fn rounded_input_cancels_to_within_its_rounding() {
+        let gap = Number::from(0.1) + 0.2.into() + (-0.3).into();
+        assert!(gap.is_zero() && gap.differs_from_zero());
+        assert!(sum(&["0.33333333333333331", "-1/3"]).is_zero());
+        assert!(!sum(&["1.000000000000001", "-1"]).is_zero());
+        assert!(!(Number::from(1e15 + 1.0) + (-1e15).into()).is_zero());
+    }
+}

@@ -1,0 +1,142 @@
+//! From a body as the user wrote it to one that a walk can explore.
+//!
+//! For a polytope the stages are [`hull`] (equalities, emptiness, an interior point), [`centre`]
+//! (boundedness, a first rounding), [`prune`] and [`propagation`] (the final rounding). Bodies with
+//! curved constraints reach the first two through [`interior`].
+
+mod centre;
+mod frame;
+mod hull;
+mod interior;
+mod partition;
+mod propagation;
+mod prune;
+mod region;
+mod self_dual;
+mod sparse;
+mod tableau;
+
+use frame::Chart;
+use mc_core::{Cancelled, Observer};
+use nalgebra::DVector;
+pub(crate) use region::{Chord, Region};
+
+use crate::Body;
+use crate::algebra::dense::select_columns;
+
+/// The most variables that may be left once the declared equalities are solved.
+pub const MAX_FREE_VARIABLES: usize = 10_000;
+/// The most that the inequalities times those variables may come to.
+pub const MAX_ENTRIES: usize = 200_000_000;
+/// Changes of variables to try. Each magnifies by 10⁸ or so, and `f64` spans 10⁶¹⁶.
+const MAX_ROUNDS: usize = 80;
+
+/// Why a body cannot be walked in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PrepareError {
+    /// No point satisfies the constraints.
+    #[error("the body is empty: its constraints contradict each other")]
+    Empty,
+    /// The body contains a ray.
+    #[error("the body is unbounded: it contains a ray")]
+    Unbounded,
+    /// Extended precision was not enough to tell thin from flat or empty, or long from unbounded.
+    #[error(
+        "the shape of the body depends on more digits than are available; \
+         move it near the origin and scale its thin or long directions"
+    )]
+    Precision,
+    /// The curved constraints overlap too little for a common interior point to be found.
+    #[error("no interior point was found: the parts of the body barely overlap, if at all")]
+    NoInteriorPoint,
+    /// The body is past [`MAX_FREE_VARIABLES`] or [`MAX_ENTRIES`].
+    #[error(
+        "{rows} inequalities in {free} free variables are past the limit of \
+         {MAX_FREE_VARIABLES} free variables and {MAX_ENTRIES} entries"
+    )]
+    TooLarge {
+        /// The number of inequalities.
+        rows: usize,
+        /// The number of variables left by the declared equalities.
+        free: usize,
+    },
+    /// The observer stopped the preparation.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// A bounded body in coordinates of its affine hull, with the origin inside it.
+///
+/// For a polytope, the origin is near the centroid and the covariance is near the identity. Walks
+/// run in these coordinates, and [`to_ambient`](Self::to_ambient) leads back to the user's.
+///
+/// ```
+/// use mc_volume::{Polytope, Prepared};
+///
+/// let prepared = Prepared::new(&Polytope::birkhoff(3)?.into(), &())?;
+/// assert_eq!((prepared.dimension(), prepared.ambient_dimension()), (4, 9));
+/// let centre = prepared.to_ambient(&[0.0; 4]).ok_or("wrong length")?;
+/// assert!(centre.iter().all(|entry| (entry - 1.0 / 3.0).abs() < 0.02));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    pub(crate) region: Region,
+    chart: Chart,
+}
+
+impl Prepared {
+    /// Finds the affine hull, drops useless rows and rounds. No seed is needed.
+    pub fn new(body: &Body, observer: &dyn Observer) -> Result<Self, PrepareError> {
+        if !body.curved.is_empty() {
+            let (region, chart) = interior::locate(body, observer)?;
+            return Ok(Self { region, chart });
+        }
+        let (mut frame, _) = centre::frame(&body.polytope, observer)?;
+        frame.normals = select_columns(&frame.normals, &prune::without_parallels(&frame.normals));
+        if let Some(fit) = propagation::fit(&frame.normals, observer)? {
+            frame.translate(&fit.mean);
+            frame.whiten(&fit.precision);
+            if let Some(kept) = prune::within_reach(&frame.normals, &fit.pressure) {
+                frame.normals = select_columns(&frame.normals, &kept);
+            }
+        }
+        Ok(Self { region: Region::new(frame.normals, Vec::new()), chart: frame.chart })
+    }
+
+    /// The dimension of the body, which is that of its affine hull.
+    pub fn dimension(&self) -> usize {
+        self.chart.dimension()
+    }
+
+    /// The number of the user's variables.
+    pub fn ambient_dimension(&self) -> usize {
+        self.chart.ambient_dimension()
+    }
+
+    /// The number of linear inequalities that were kept. Some may still be redundant.
+    pub fn inequalities(&self) -> usize {
+        self.region.normals.ncols()
+    }
+
+    /// ln of the user's volume, measured within the affine hull, per unit of prepared volume.
+    pub fn ln_jacobian(&self) -> f64 {
+        self.chart.ln_jacobian
+    }
+
+    /// Whether some equality holds only to within the rounding of its floats. See
+    /// [`Number`](crate::Number).
+    pub fn has_approximate_equalities(&self) -> bool {
+        self.chart.forgiven
+    }
+
+    /// Whether a point in prepared coordinates lies in the body.
+    pub fn contains(&self, point: &[f64]) -> bool {
+        point.len() == self.dimension() && self.region.contains(point)
+    }
+
+    /// The user's coordinates of a point, or `None` if its length is not the dimension.
+    pub fn to_ambient(&self, point: &[f64]) -> Option<DVector<f64>> {
+        (point.len() == self.dimension()).then(|| self.chart.point(point).into())
+    }
+}

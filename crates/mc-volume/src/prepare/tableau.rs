@@ -1,0 +1,139 @@
+//! Constraints in extended precision, and the changes of variables that keep them well scaled.
+
+use mc_core::Observer;
+
+use super::PrepareError;
+use crate::algebra::Number;
+use crate::algebra::row::{Row, substitute};
+
+/// Inequalities in the current variables, and the way back to the user's.
+#[derive(Clone, Debug)]
+pub(super) struct Tableau {
+    /// Forms that must not be negative.
+    pub(super) rows: Vec<Row>,
+    /// The current variables, in increasing order. In a cone, the constant is one of them.
+    pub(super) columns: Vec<usize>,
+    /// The user's variables, as forms in the current ones.
+    pub(super) chart: Vec<Row>,
+    /// ln of the user's volume per unit of current volume.
+    pub(super) ln_jacobian: f64,
+    /// Whether some equality held only to within the rounding of the input.
+    pub(super) forgiven: bool,
+}
+
+impl Tableau {
+    pub(super) fn new(rows: Vec<Row>, columns: Vec<usize>) -> Self {
+        Self { rows, columns, chart: Vec::new(), ln_jacobian: 0.0, forgiven: false }
+    }
+
+    /// Solves each equality for one variable and removes that variable.
+    pub(super) fn eliminate(
+        &mut self,
+        mut equalities: Vec<Row>,
+        observer: &dyn Observer,
+    ) -> Result<(), PrepareError> {
+        let mut uses = vec![0_usize; self.chart.len()];
+        equalities.iter().flat_map(Row::linear).for_each(|&(j, _)| uses[j] += 1);
+
+        // Short rows first, and little-used variables among the large ones, to limit fill-in.
+        while let Some(at) = (0..equalities.len()).min_by_key(|&i| equalities[i].terms().len()) {
+            observer.check()?;
+            let row = equalities.swap_remove(at);
+            // Rows of floats that should be dependent leave a few digits of debris.
+            let debris = |terms: &[(usize, Number)]| terms.iter().all(|t| t.1.is_rounding_error(3));
+            self.forgiven |= row.forgiven;
+            if debris(row.terms()) {
+                self.forgiven |= !row.terms().is_empty();
+                continue;
+            }
+            if debris(row.linear()) && !row.constant().is_blurred() {
+                return Err(PrepareError::Empty);
+            }
+            let largest = row.largest(|_| true).ok_or(PrepareError::Precision)?;
+            let threshold = 0.9 * largest.1.to_f64().abs();
+            let large = |term: &&(usize, Number)| term.1.to_f64().abs() >= threshold;
+            let usable = row.linear().iter().filter(large).filter(|term| !term.1.is_blurred());
+            let pivot = *usable.min_by_key(|&&(j, _)| uses[j]).unwrap_or(&largest);
+            let form = row.solved_for(pivot, &Row::default());
+            substitute(&mut equalities, pivot.0, &form);
+            self.substitute(pivot.0, &form);
+            self.columns.retain(|&j| j != pivot.0);
+        }
+        Ok(())
+    }
+
+    /// Changes variables so that, for each one, the row that it moves most is a multiple of it.
+    ///
+    /// This is Gaussian elimination with partial pivoting on the rows times `weights`. A direction
+    /// in which the body is thin becomes an axis, where floating point is indifferent to scale.
+    /// Returns each variable's row, or `None` for a variable that no row depends on.
+    pub(super) fn rebase(
+        &mut self,
+        weights: &[f64],
+        observer: &dyn Observer,
+    ) -> Result<Vec<Option<usize>>, PrepareError> {
+        let mut basis = Vec::with_capacity(self.columns.len());
+        for k in 0..self.columns.len() {
+            observer.check()?;
+            let column = self.columns[k];
+            let pivot = self.pivot_in(column, weights)?;
+            basis.push(pivot.map(|(i, _)| i));
+            let Some((i, value)) = pivot else { continue };
+            if self.rows[i].terms().len() > 1 {
+                let form = self.rows[i].solved_for((column, value), &Row::unit(column));
+                self.substitute(column, &form);
+                self.ln_jacobian -= value.to_f64().abs().ln();
+                // The rest has cancelled, and must not linger as noise.
+                self.rows[i] = Row::unit(column);
+            }
+        }
+        Ok(basis)
+    }
+
+    /// Moves the origin to the point with these slacks, in variables that are well scaled there.
+    /// The rows must describe a bounded polytope.
+    pub(super) fn recentre(
+        &mut self,
+        slacks: &[f64],
+        observer: &dyn Observer,
+    ) -> Result<(), PrepareError> {
+        let weights: Vec<f64> = slacks.iter().map(|slack| slack.recip()).collect();
+        let basis = self.rebase(&weights, observer)?;
+        let coordinate =
+            |i: Option<usize>| Some(slacks[i?] / self.rows[i?].linear().first()?.1.to_f64());
+        let point: Option<Vec<f64>> = basis.into_iter().map(coordinate).collect();
+        self.translate(&point.ok_or(PrepareError::Precision)?);
+        Ok(())
+    }
+
+    /// Moves the origin to the point with these coordinates, one for each current variable.
+    pub(super) fn translate(&mut self, point: &[f64]) {
+        let mut by_column = vec![Number::ZERO; self.chart.len()];
+        self.columns.iter().zip(point).for_each(|(&j, &x)| by_column[j] = Number::exact(x));
+        self.rows.iter_mut().chain(&mut self.chart).for_each(|row| row.translate(&by_column));
+    }
+
+    /// The shortest row among those with a large weighted entry in the column, and that entry.
+    fn pivot_in(
+        &self,
+        column: usize,
+        weights: &[f64],
+    ) -> Result<Option<(usize, Number)>, PrepareError> {
+        let entries =
+            self.rows.iter().enumerate().filter_map(|(i, row)| Some((i, row.get(column)?)));
+        let entries: Vec<(usize, Number)> = entries.collect();
+        if entries.is_empty() {
+            return Ok(None);
+        }
+        let size = |&(i, value): &(usize, Number)| weights[i] * value.to_f64().abs();
+        let threshold = 0.5 * entries.iter().map(size).fold(0.0, f64::max);
+        let usable = entries.into_iter().filter(|e| size(e) >= threshold && !e.1.is_blurred());
+        let shortest = usable.min_by_key(|&(i, _)| self.rows[i].linear().len());
+        shortest.map(Some).ok_or(PrepareError::Precision)
+    }
+
+    fn substitute(&mut self, column: usize, form: &Row) {
+        substitute(&mut self.rows, column, form);
+        substitute(&mut self.chart, column, form);
+    }
+}

@@ -1,0 +1,134 @@
+//! From a body to its volume in one call.
+
+use std::fmt;
+
+use mc_core::{Accuracy, Estimate, Run};
+
+use crate::estimator::{Annealing, Estimator, NestedBalls, Rejection, Shortfall, Unconverged};
+use crate::{Body, PrepareError, Prepared, ln_unit_ball_volume};
+
+/// How a volume is found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+pub enum Method {
+    /// The first of a formula, annealing and nested balls that applies.
+    #[default]
+    Auto,
+    /// The exact volume of a point, a segment of a polytope, or an ellipsoid.
+    Formula,
+    /// [`Annealing`], for polytopes.
+    Annealing,
+    /// [`NestedBalls`], for any body.
+    NestedBalls,
+    /// [`Rejection`], for any body in a few dimensions.
+    Rejection,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Auto => "auto",
+            Self::Formula => "formula",
+            Self::Annealing => "annealing",
+            Self::NestedBalls => "nested balls",
+            Self::Rejection => "rejection",
+        })
+    }
+}
+
+/// What was measured, and how.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Setting {
+    /// The dimension of the body. Volume is measured within its affine hull.
+    pub dimension: usize,
+    /// The number of variables.
+    pub ambient_dimension: usize,
+    /// The method that ran. It is never [`Method::Auto`].
+    pub method: Method,
+    /// See [`Prepared::has_approximate_equalities`].
+    pub approximate_equalities: bool,
+}
+
+/// A volume that meets the request.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Volume {
+    /// The volume, with its interval and guarantee. A single point has volume 1.
+    pub estimate: Estimate,
+    /// What was measured, and how.
+    pub setting: Setting,
+}
+
+/// Why there is no volume that meets the request.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum VolumeError {
+    /// The body is empty or unbounded, or could not be prepared.
+    #[error(transparent)]
+    Prepare(#[from] PrepareError),
+    /// The run ended short of the request.
+    #[error("{0}")]
+    Unconverged(Unconverged, Setting),
+}
+
+/// Prepares a body and measures it, on the current thread pool.
+pub fn volume(
+    body: &Body,
+    method: Method,
+    accuracy: Accuracy,
+    run: &Run,
+) -> Result<Volume, VolumeError> {
+    let prepared = Prepared::new(body, run.observer)?;
+    let formula = ln_volume_by_formula(&prepared);
+    let method = match method {
+        _ if prepared.dimension() == 0 => Method::Formula,
+        Method::Auto if formula.is_some() => Method::Formula,
+        Method::Auto if body.curved.is_empty() => Method::Annealing,
+        Method::Auto => Method::NestedBalls,
+        chosen => chosen,
+    };
+    let outcome = match method {
+        Method::Auto | Method::Formula => {
+            let unsuitable = Shortfall::Unsuitable("a point, a segment or an ellipsoid");
+            formula.map(Estimate::exact).ok_or(unsuitable.into())
+        }
+        Method::Annealing => estimate(Annealing::new(&prepared, accuracy, run), run),
+        Method::NestedBalls => estimate(NestedBalls::new(&prepared, accuracy, run), run),
+        Method::Rejection => estimate(Rejection::new(&prepared, accuracy, run), run),
+    };
+    let setting = Setting {
+        dimension: prepared.dimension(),
+        ambient_dimension: prepared.ambient_dimension(),
+        method,
+        approximate_equalities: prepared.has_approximate_equalities(),
+    };
+    match outcome {
+        Ok(estimate) => Ok(Volume { estimate, setting }),
+        Err(unconverged) => Err(VolumeError::Unconverged(unconverged, setting)),
+    }
+}
+
+fn estimate(plan: Result<impl Estimator, Shortfall>, run: &Run) -> Result<Estimate, Unconverged> {
+    plan?.estimate(run)
+}
+
+fn ln_volume_by_formula(body: &Prepared) -> Option<f64> {
+    let (region, d) = (&body.region, body.dimension());
+    let ln_prepared = match region.curved.as_slice() {
+        _ if d == 0 => 0.0,
+        [] if d == 1 => {
+            let chord = region.chord(&region.image(&[0.0]), region.linear.col_as_slice(0));
+            (chord.high - chord.low).ln()
+        }
+        [part]
+            if part.is_ellipsoid() && body.inequalities() == 0 && part.map.linear.is_square() =>
+        {
+            let factors = (&part.map.linear / part.outer.radius).lu();
+            ln_unit_ball_volume(d)
+                - factors.u().diagonal().iter().map(|u| u.abs().ln()).sum::<f64>()
+        }
+        _ => return None,
+    };
+    Some(body.ln_jacobian() + ln_prepared)
+}
