@@ -1,0 +1,23 @@
+//! Readers for the files that rapidmix users bring.
+//!
+//! Each format is a module behind a feature of the same name. Its parser takes text, and
+//! [`read_body`] takes a path.
+//!
+//! ```
+//! let triangle = mc_formats::ine::parse("begin 3 3 integer  0 1 0  0 0 1  1 -1 -1 end")?;
+//! assert_eq!(triangle.variables(), 2);
+//! # Ok::<(), mc_formats::ine::IneError>(())
+//! ```
+
+mod file;
+#[cfg(feature = "ine")]
+pub mod ine;
+
+pub use file::{MAX_FILE_BYTES, ReadError, read_text};
+
+/// Reads the convex body in a file, which must be in the [`ine`] format.
+#[cfg(feature = "ine")]
+pub fn read_body(path: &std::path::Path) -> Result<mc_volume::Body, ReadError> {
+    let polytope = ine::parse(&read_text(path)?);
+    Ok(polytope.map_err(|error| ReadError::Ine { path: path.into(), error })?.into())
+}

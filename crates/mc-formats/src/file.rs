@@ -1,0 +1,49 @@
+//! From a path to text.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// The largest file that is read: 1 GiB.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Why a file cannot be read. The message starts with its path.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// The system refused.
+    #[error("{}: {error}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        error: io::Error,
+    },
+    /// It is past [`MAX_FILE_BYTES`].
+    #[error("{}: the file is larger than the limit of 1 GiB", .0.display())]
+    TooLarge(PathBuf),
+    /// It is not a valid `.ine` file.
+    #[cfg(feature = "ine")]
+    #[error("{}: {error}", path.display())]
+    Ine {
+        /// The file.
+        path: PathBuf,
+        /// The line and the cause.
+        error: crate::ine::IneError,
+    },
+}
+
+/// Reads a file as UTF-8, or as UTF-16 if it starts with that byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, ReadError> {
+    let failed = |error| ReadError::Io { path: path.into(), error };
+    let file = File::open(path).map_err(failed)?;
+    let mut bytes = Vec::new();
+    // Pipes have no length until they are read.
+    if file.metadata().map_err(failed)?.len() > MAX_FILE_BYTES
+        || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64
+            > MAX_FILE_BYTES
+    {
+        return Err(ReadError::TooLarge(path.into()));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
