@@ -1,1 +1,5 @@
-fn main(){}
+//! The `rapidmix` binary.
+
+fn main() -> std::process::ExitCode {
+    mc_cli::main()
+}

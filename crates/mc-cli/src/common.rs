@@ -1,0 +1,56 @@
+//! What every command shares: its options, and the shape of its report.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::Args;
+use mc_core::{Deadline, Run};
+use serde::Serialize;
+
+use crate::progress::Progress;
+
+/// A result that prints for people, and serialises for `--json`.
+pub(crate) trait Report: Display + Serialize {
+    /// Whether the request was met.
+    fn is_met(&self) -> bool;
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub(crate) struct Common {
+    /// Seed for all random choices [default: drawn and printed]
+    #[arg(long, global = true)]
+    seed: Option<u64>,
+    /// Number of threads, which does not change the answer [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Stop after this many seconds, and report what is known
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time_limit: Option<Duration>,
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Show no progress bar
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+impl Common {
+    /// Runs a job with the chosen seed, threads, time limit and progress bar.
+    pub(crate) fn run<T>(&self, job: impl FnOnce(&Run) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let threads = self.threads.map_or(0, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
+        pool.build_global().context("cannot start the threads")?;
+        let progress = Progress::new(self.quiet, self.time_limit.map(Deadline::after));
+        // A short seed is easy to retype, and survives any JSON reader.
+        let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
+        job(&Run::new(seed).observed_by(&progress))
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0);
+    let seconds = seconds.ok_or("expected a positive number of seconds, such as 30 or 0.5")?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}

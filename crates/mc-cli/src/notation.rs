@@ -1,0 +1,46 @@
+//! Sizes for people to read.
+
+use std::f64::consts::LN_10;
+
+/// The size with this logarithm, to `digits` significant digits, even past the range of `f64`.
+pub(crate) fn size(ln_size: f64, digits: usize) -> String {
+    let mut exponent = (ln_size / LN_10).floor();
+    let decimals = digits - 1;
+    let mut mantissa = format!("{:.decimals$}", (ln_size - exponent * LN_10).exp());
+    if mantissa.starts_with("10") {
+        (mantissa, exponent) = (format!("{:.decimals$}", 1.0), exponent + 1.0);
+    }
+    if (-3.0..digits as f64).contains(&exponent) {
+        format!("{:.*}", (decimals as f64 - exponent) as usize, ln_size.exp())
+    } else {
+        format!("{mantissa}e{exponent}")
+    }
+}
+
+/// A fraction as a percentage with two significant digits, rounded up.
+pub(crate) fn percentage(fraction: f64) -> String {
+    let decimals = (-1.0 - fraction.log10().floor()).clamp(0.0, 12.0);
+    let unit = 10_f64.powf(-decimals);
+    format!("{:.*}%", decimals as usize, (100.0 * fraction / unit).ceil() * unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_keep_their_digits_at_any_scale() {
+        let plain = |value: f64| size(value.ln(), 4);
+        assert_eq!(
+            [1024.0, 0.5, 9.99996, 0.001234].map(plain),
+            ["1024", "0.5000", "10.00", "0.001234"]
+        );
+        assert_eq!([12346.0, 1e-9].map(plain), ["1.235e4", "1.000e-9"]);
+        assert_eq!(size(400.0 * LN_10, 3), "1.00e400");
+    }
+
+    #[test]
+    fn percentages_never_flatter() {
+        assert_eq!([0.0931, 0.00121, 0.345].map(percentage), ["9.4%", "0.13%", "35%"]);
+    }
+}
