@@ -1,0 +1,75 @@
+//! One seed gives one answer, wherever the blocks run.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mc_core::{Accuracy, Observer, Plan, Run, stream};
+use mc_volume::estimator::{Annealing, Estimator, Shortfall};
+use mc_volume::{Method, Prepared, volume};
+use rapidmix_tests::{Known, on_threads};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+fn through_json<T: Serialize + DeserializeOwned>(value: &T) -> T {
+    serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap()
+}
+
+#[test]
+fn threads_do_not_change_the_digits() {
+    for (known, method, error) in [
+        (Known::cube(220).rotated(1), Method::Annealing, 0.5),
+        (Known::simplex(20), Method::Annealing, 0.004),
+        (Known::simplex(5), Method::NestedBalls, 0.05),
+        (Known::simplex(4), Method::Rejection, 0.02),
+    ] {
+        let accuracy = Accuracy::new(error, 0.95).unwrap();
+        let run = |threads, seed| {
+            on_threads(threads, || {
+                volume(&known.body(), method, accuracy, &Run::new(seed)).unwrap()
+            })
+        };
+        assert_eq!([run(2, 7), run(5, 7)], [run(1, 7); 2]);
+        assert_ne!(run(2, 7), run(2, 8));
+    }
+}
+
+#[test]
+fn blocks_may_run_backwards_on_copies_of_the_plan() {
+    let (prepared, run) = (Prepared::new(&Known::birkhoff(5).body(), &()).unwrap(), Run::new(3));
+    let plan = Annealing::new(&prepared, Accuracy::new(0.03, 0.95).unwrap(), &run).unwrap();
+    let (mut tally, mut first) = (plan.start(), 0);
+    while let Some(round) = plan.next_round(&tally) {
+        let remote = |(k, block)| {
+            let mut rng = stream(run.seed, (first + k) as u64);
+            through_json(&through_json(&plan).run_block(through_json(block), &mut rng))
+        };
+        let outputs: Vec<_> = round.blocks.iter().enumerate().rev().map(remote).collect();
+        first += outputs.len();
+        outputs.into_iter().rev().for_each(|output| plan.merge(&mut tally, output));
+    }
+    assert_eq!(plan.conclude(&tally).unwrap(), plan.estimate(&run).unwrap());
+}
+
+#[test]
+fn a_cancelled_run_keeps_a_wider_interval() {
+    struct AfterBlocks(AtomicUsize);
+
+    impl Observer for AfterBlocks {
+        fn progress(&self, fraction: f64) {
+            assert!((0.0..=1.0).contains(&fraction));
+            self.0.fetch_add(1, Ordering::Relaxed);
+        }
+
+        fn cancelled(&self) -> bool {
+            self.0.load(Ordering::Relaxed) >= 30
+        }
+    }
+
+    let (known, observer) = (Known::cube(20), AfterBlocks(AtomicUsize::new(0)));
+    let run = Run::new(0).observed_by(&observer);
+    let prepared = Prepared::new(&known.body(), &()).unwrap();
+    let plan = Annealing::new(&prepared, Accuracy::new(0.001, 1.0 - 1e-6).unwrap(), &run).unwrap();
+    let unconverged = plan.estimate(&run).unwrap_err();
+    let partial = unconverged.partial.unwrap();
+    assert_eq!(unconverged.cause, Shortfall::Cancelled);
+    assert!(partial.covers(known.ln_volume) && partial.relative_error() > 0.001);
+}

@@ -1,0 +1,94 @@
+//! `cargo xtask corpus`: files against their tables of right answers.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use mc_core::{Accuracy, Guarantee, Run};
+use mc_volume::{Method, PrepareError, VolumeError, volume};
+use serde::Deserialize;
+
+/// A 95% half-width times this is over 5.8 standard errors. Student's law with 30 degrees of
+/// freedom goes that far once in 400,000 runs, so a hundred files raise a false alarm once in 2,000.
+const WIDENING: f64 = 3.0;
+
+/// A row of an `EXPECTED.tsv`.
+#[derive(Deserialize)]
+struct Expected {
+    file: PathBuf,
+    status: Option<String>,
+    dimension: Option<usize>,
+    /// As text, since its digits tell its precision.
+    ln_volume: Option<String>,
+}
+
+pub(crate) fn check(folder: &Path) -> Result<()> {
+    let mut folders = vec![folder.to_path_buf()];
+    for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
+        folders.push(entry?.path());
+    }
+    folders.sort();
+    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
+    for folder in folders.iter().filter(|folder| folder.join("EXPECTED.tsv").is_file()) {
+        let path = folder.join("EXPECTED.tsv");
+        let mut table = csv::ReaderBuilder::new()
+            .delimiter(b'\t')
+            .quoting(false)
+            .flexible(true)
+            .from_path(&path)?;
+        for row in table.deserialize() {
+            let row: Expected = row.with_context(|| path.display().to_string())?;
+            let (verdict, count) = match row.file.extension() {
+                Some(extension) if extension.eq_ignore_ascii_case("ine") => {
+                    match check_volume(folder, &row) {
+                        Ok(()) => ("ok".into(), &mut passed),
+                        Err(error) => (format!("FAILED: {error:#}"), &mut failed),
+                    }
+                }
+                _ => ("skipped: no reader for this format".into(), &mut skipped),
+            };
+            println!("{:<36} {verdict}", row.file.display());
+            *count += 1;
+        }
+    }
+    println!("{passed} passed, {failed} failed, {skipped} skipped");
+    ensure!(
+        passed + failed > 0,
+        "no EXPECTED.tsv in {} lists a file that can be read",
+        folder.display()
+    );
+    ensure!(failed == 0, "some files gave wrong answers");
+    Ok(())
+}
+
+/// Checks the default settings, and then a tighter error, which would show a small bias.
+fn check_volume(folder: &Path, expected: &Expected) -> Result<()> {
+    let body = mc_formats::read_body(&folder.join(&expected.file))?;
+    for accuracy in [Accuracy::default(), Accuracy::new(0.01, 0.95)?] {
+        let outcome = volume(&body, Method::Auto, accuracy, &Run::new(0));
+        let status = match outcome {
+            Ok(_) => "ok",
+            Err(VolumeError::Prepare(PrepareError::Empty)) => "empty",
+            Err(VolumeError::Prepare(PrepareError::Unbounded)) => "unbounded",
+            Err(error) => bail!(error),
+        };
+        ensure!(expected.status.as_deref() == Some(status), "the status is {status}");
+        let Ok(found) = outcome else { continue };
+        let dimension = found.setting.dimension;
+        ensure!(expected.dimension == Some(dimension), "the dimension is {dimension}");
+
+        let text = expected.ln_volume.as_deref().context("the table gives no ln_volume")?;
+        // A value with decimals is good to two units of the last; one without is exact.
+        let precision =
+            text.split_once('.').map_or(0.0, |(_, digits)| 2.0 * 0.1_f64.powi(digits.len() as i32));
+        let allowed = match found.estimate.guarantee {
+            Guarantee::Exact => 1e-9,
+            _ => WIDENING * found.estimate.relative_error().ln_1p(),
+        };
+        let error = found.estimate.ln_value - text.parse::<f64>()?;
+        ensure!(
+            error.abs() <= allowed + precision,
+            "ln V is off by {error:.2e}, more than {allowed:.2e}"
+        );
+    }
+    Ok(())
+}
