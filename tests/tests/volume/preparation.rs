@@ -113,6 +113,22 @@ fn a_far_and_badly_skewed_body_in_many_dimensions() {
 }
 
 #[test]
+fn long_dense_eliminations_keep_their_digits() {
+    let Known { a, b, .. } = Known::cube(250).rotated(1).shifted(1e10);
+    let near = Prepared::new(&Known::cube(250).body(), &()).unwrap();
+    let far = Prepared::new(&Polytope::new(&a, &b).unwrap().into(), &()).unwrap();
+    assert!((near.ln_jacobian() - far.ln_jacobian()).abs() < 0.05 * 250.0);
+
+    // The same rows as 200 equalities, and as 200 more that are sums of those.
+    let sums = Known::cube(200).rotated(2).a.rows(0, 200) * a.rows(0, 200);
+    let mut slice = Polytope::cube(250).unwrap();
+    for rows in [a.rows(0, 200).into_owned(), sums] {
+        slice = slice.with_equalities(&rows, &DVector::zeros(200)).unwrap();
+    }
+    assert_eq!(Prepared::new(&slice.into(), &()).unwrap().dimension(), 50);
+}
+
+#[test]
 fn a_sparse_model_with_thousands_of_variables() {
     // Each of 30 pathways is a chain of 100 equal fluxes. Every third is blocked by a pair of bounds
     // far apart in it, and the others have widths from 1e-8 to 1e3.

@@ -2,7 +2,8 @@
 
 pub(crate) mod dense;
 pub(crate) mod gaussian;
-pub(crate) mod number;
+mod noise;
+mod number;
 mod parse;
 mod residue;
 pub(crate) mod row;

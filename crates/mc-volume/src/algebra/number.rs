@@ -1,16 +1,18 @@
 //! A coefficient with 31 digits that knows whether it is zero.
 
+use std::array::from_fn;
 use std::ops::{Add, Mul, Neg};
 
 use qd::Quad;
 
+use super::noise::Noise;
 use super::residue::Residue;
 
 /// The relative error of a rounded `f64`.
 const ROUNDING: f64 = f64::EPSILON / 2.0;
 /// A generous relative error for one double-double operation.
 const EXTENDED_ROUNDING: f64 = 1e-31;
-/// Noise records the largest error so far, not the sum of all, so tests against it need a margin.
+/// The true error exceeds this multiple of all three noise samples a few times in a million.
 const MARGIN: f64 = 64.0;
 
 /// A coefficient of a constraint.
@@ -35,17 +37,21 @@ const MARGIN: f64 = 64.0;
 pub struct Number {
     value: Quad,
     residue: Residue,
-    noise: f64,
+    noise: Noise,
     rounded: bool,
 }
 
 impl Number {
-    pub(crate) const ZERO: Self = Self::new(Quad::ZERO, Residue::ZERO, false);
-    pub(crate) const ONE: Self = Self::new(Quad::ONE, Residue::ONE, false);
+    pub(crate) const ZERO: Self = Self::noiseless(Quad::ZERO, Residue::ZERO);
+    pub(crate) const ONE: Self = Self::noiseless(Quad::ONE, Residue::ONE);
 
-    pub(super) const fn new(value: Quad, residue: Residue, rounded: bool) -> Self {
-        let noise = value.0.abs() * if rounded { ROUNDING } else { EXTENDED_ROUNDING };
-        Self { value, residue, noise, rounded }
+    const fn noiseless(value: Quad, residue: Residue) -> Self {
+        Self { value, residue, noise: Noise::NONE, rounded: false }
+    }
+
+    pub(super) fn new(value: Quad, residue: Residue, rounded: bool) -> Self {
+        let size = value.0 * if rounded { ROUNDING } else { EXTENDED_ROUNDING };
+        Self { value, residue, noise: Noise::new(Noise::samples_of(size, residue.bits())), rounded }
     }
 
     /// The float taken at its word, to the last bit.
@@ -59,8 +65,14 @@ impl Number {
     }
 
     /// Whether this is zero, exactly or to within the rounding of the input.
+    #[inline]
     pub fn is_zero(self) -> bool {
-        self.is_blurred() && (self.rounded || !self.differs_from_zero())
+        if self.differs_from_zero() {
+            self.rounded && self.is_blurred()
+        } else {
+            // Only a multiple of the prime could be mistaken here, so the margin can be wide.
+            self.value.0.abs() <= 1e6 * self.uncertainty()
+        }
     }
 
     /// Whether exact arithmetic on the input, rounded or not, gives something other than zero.
@@ -78,14 +90,14 @@ impl Number {
         self.rounded && self.value.0.abs() <= self.uncertainty() * 10_f64.powi(digits)
     }
 
-    /// A bound on the error, from the input and from arithmetic.
+    /// A likely bound on the error, from the input and from arithmetic.
     pub(crate) fn uncertainty(self) -> f64 {
-        MARGIN * self.noise
+        MARGIN * self.noise.size()
     }
 
     /// A bound on the error that we add by computing with this as an `f64`.
     pub(crate) fn float_error(self) -> f64 {
-        ROUNDING * self.value.0.abs() + self.noise
+        ROUNDING * self.value.0.abs() + self.noise.size()
     }
 
     /// The same value, no longer counted as rounded.
@@ -95,7 +107,7 @@ impl Number {
 
     pub(crate) fn recip(self) -> Self {
         let value = self.value.recip();
-        let noise = (self.noise * value.0 * value.0).abs();
+        let noise = Noise::new(self.noise.samples().map(|own| -own * value.0 * value.0));
         Self { value, residue: self.residue.recip(), noise, rounded: self.rounded }
     }
 }
@@ -112,7 +124,7 @@ impl Neg for Number {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self { value: -self.value, residue: -self.residue, ..self }
+        Self { value: -self.value, residue: -self.residue, noise: self.noise.negated(), ..self }
     }
 }
 
@@ -121,10 +133,11 @@ impl Add for Number {
 
     #[inline]
     fn add(self, other: Self) -> Self {
+        let (own, theirs) = (self.noise.samples(), other.noise.samples());
         Self {
             value: self.value.add_accurate(other.value),
             residue: self.residue + other.residue,
-            noise: self.noise.max(other.noise),
+            noise: Noise::new(from_fn(|k| own[k] + theirs[k])),
             rounded: self.rounded | other.rounded,
         }
     }
@@ -135,13 +148,12 @@ impl Mul for Number {
 
     #[inline]
     fn mul(self, other: Self) -> Self {
-        let size = |number: Self| number.value.0.abs().max(number.noise);
-        Self {
-            value: self.value * other.value,
-            residue: self.residue * other.residue,
-            noise: (self.noise * size(other)).max(other.noise * size(self)),
-            rounded: self.rounded | other.rounded,
-        }
+        let (value, residue) = (self.value * other.value, self.residue * other.residue);
+        let (own, theirs) = (self.noise.samples(), other.noise.samples());
+        // Every update in an elimination has one product, so this stands for its sum's error too.
+        let fresh = Noise::samples_of(EXTENDED_ROUNDING * value.0, residue.bits());
+        let noise = from_fn(|k| own[k] * other.value.0 + theirs[k] * self.value.0 + fresh[k]);
+        Self { value, residue, noise: Noise::new(noise), rounded: self.rounded | other.rounded }
     }
 }
 

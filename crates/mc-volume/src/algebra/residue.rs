@@ -31,6 +31,10 @@ impl Residue {
         if exponent < 0 { Self::TENTH } else { Self(10) }.pow(exponent.unsigned_abs())
     }
 
+    pub(super) fn bits(self) -> u64 {
+        self.0
+    }
+
     /// The inverse, by Fermat's little theorem.
     pub(super) fn recip(self) -> Self {
         self.pow(PRIME - 2)
