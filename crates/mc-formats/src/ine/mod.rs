@@ -88,10 +88,10 @@ fn read_rows(
         return Err(Fault::Oversold { rows, columns }.at(words.last_line));
     }
     let mut rows: Vec<Row> = Vec::new();
-    let mut found = 0;
+
     // Where a wrong count most likely arose: the first row that starts in mid-line.
     let mut misaligned = None;
-    for word in words.by_ref() {
+    for (found, word) in words.by_ref().enumerate() {
         if word.is("end") {
             let expected = promised.unwrap_or(rows.len());
             if found == expected * columns {
@@ -115,7 +115,6 @@ fn read_rows(
                 rows.push((number, Vec::with_capacity(rows.last().map_or(0, |row| row.1.len()))));
             }
         }
-        found += 1;
     }
     Err(Fault::NoEnd.at(words.last_line))
 }

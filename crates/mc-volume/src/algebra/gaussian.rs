@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2, SQRT_2};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i32x8, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, u32x16, u64x8};
 use rand::Rng;
 
 /// Fills `out` with independent standard normals, accurate to `f32`. They reach 6.6 at most.
@@ -21,12 +21,8 @@ pub(crate) fn fill_gaussian<R: Rng + ?Sized>(level: Level, out: &mut [f32], rng:
 
 #[inline(always)]
 fn box_muller<S: Simd, R: Rng + ?Sized>(simd: S, rng: &mut R) -> [f32; 16] {
-    let mut words = [[0; 8]; 2];
-    for lane in 0..8 {
-        let word = rng.next_u64();
-        (words[0][lane], words[1][lane]) = (word as u32, (word >> 32) as u32);
-    }
-    let (first, second) = (u32x8::simd_from(simd, words[0]), u32x8::simd_from(simd, words[1]));
+    let words: [u64; 8] = std::array::from_fn(|_| rng.next_u64());
+    let (first, second) = u64x8::simd_from(simd, words).bitcast::<u32x16<S>>().split();
 
     let uniform =
         ((first >> 1).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() + 0.5) * 0.5_f32.powi(31);

@@ -135,7 +135,7 @@ impl Add for Number {
     fn add(self, other: Self) -> Self {
         let (own, theirs) = (self.noise.samples(), other.noise.samples());
         Self {
-            value: self.value.add_accurate(other.value),
+            value: self.value + other.value,
             residue: self.residue + other.residue,
             noise: Noise::new(from_fn(|k| own[k] + theirs[k])),
             rounded: self.rounded | other.rounded,

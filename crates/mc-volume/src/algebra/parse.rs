@@ -45,7 +45,8 @@ impl Decimal {
         let exponent = exponent.filter(|_| valid).ok_or(ParseNumberError::Syntax)?;
         let exponent = i64::from(exponent) - fraction.len() as i64;
 
-        let digits: Vec<u8> = all_digits().map(|c| c - b'0').skip_while(|&d| d == 0).collect();
+        let mut digits = Vec::with_capacity(mantissa.len());
+        digits.extend(all_digits().map(|c| c - b'0').skip_while(|&digit| digit == 0));
         let (kept, dropped) = digits.split_at(digits.len().min(DIGITS_KEPT));
         let leading = groups(kept).fold(Quad::ZERO, |sum, (scale, group)| {
             sum * Quad::from(scale as f64) + Quad::from(group as f64)

@@ -19,7 +19,7 @@ pub(crate) struct Row {
 impl Row {
     /// Sums terms given in any order.
     pub(crate) fn new(terms: impl IntoIterator<Item = (usize, Number)>) -> Self {
-        let mut terms: Vec<_> = terms.into_iter().filter(|(_, value)| !value.is_zero()).collect();
+        let mut terms: Vec<_> = terms.into_iter().collect();
         terms.sort_by_key(|&(column, _)| column);
         terms.dedup_by(|next, kept| {
             let repeated = next.0 == kept.0;
@@ -28,8 +28,9 @@ impl Row {
             }
             repeated
         });
-        terms.retain(|(_, value)| !value.is_zero());
-        Self { terms, forgiven: false }
+        let mut row = Self { terms, forgiven: false };
+        row.drop_zeros();
+        row
     }
 
     pub(crate) fn unit(column: usize) -> Self {
@@ -75,7 +76,7 @@ impl Row {
     pub(crate) fn translate(&mut self, point: &[Number]) {
         let value = self.linear().iter().fold(self.constant(), |sum, &(j, c)| sum + c * point[j]);
         self.terms.truncate(self.linear().len());
-        self.push(CONSTANT, value);
+        self.terms.extend((!value.is_zero()).then_some((CONSTANT, value)));
     }
 
     /// The variable with the largest known coefficient, among those that `eligible` admits.
@@ -93,32 +94,45 @@ impl Row {
     }
 
     /// Replaces a variable by a form, which may use that column for a new variable.
-    fn substitute(&mut self, column: usize, form: &Row, scratch: &mut Vec<(usize, Number)>) {
-        let Some(at) = self.position(column) else { return };
-        let (_, factor) = self.terms.remove(at);
-        scratch.clear();
-        scratch.append(&mut self.terms);
-        let mut old = scratch.iter().copied().peekable();
+    fn substitute(&mut self, column: usize, form: &Row, fill: &mut Vec<(usize, Number)>) {
+        let Some(pivot) = self.position(column) else { return };
+        let factor = std::mem::replace(&mut self.terms[pivot].1, Number::ZERO);
+        let mut cancelled = form.position(column).is_none();
+        let mut at = 0;
         for &(j, value) in &form.terms {
-            while let Some(term) = old.next_if(|term| term.0 < j) {
-                self.terms.push(term);
-            }
-            match old.next_if(|term| term.0 == j) {
-                Some((_, own)) => self.push(j, own + factor * value),
-                None => self.push(j, factor * value),
+            at += self.terms[at..].iter().take_while(|term| term.0 < j).count();
+            match self.terms.get_mut(at).filter(|term| term.0 == j) {
+                Some((_, own)) => {
+                    *own = *own + factor * value;
+                    cancelled |= own.is_zero();
+                }
+                None => fill.push((j, factor * value)),
             }
         }
-        self.terms.extend(old);
+        self.absorb(fill);
         self.forgiven |= form.forgiven;
+        if cancelled {
+            self.drop_zeros();
+        }
     }
 
-    #[inline]
-    fn push(&mut self, column: usize, value: Number) {
-        if value.is_zero() {
-            self.forgiven |= value.differs_from_zero();
-        } else {
-            self.terms.push((column, value));
+    /// Merges in sorted terms with new columns, from the back so that nothing moves twice.
+    fn absorb(&mut self, fill: &mut Vec<(usize, Number)>) {
+        let mut end = self.terms.len();
+        self.terms.extend_from_slice(fill);
+        while let Some(term) = fill.pop() {
+            let later = self.terms[..end].iter().rev().take_while(|own| own.0 > term.0).count();
+            end -= later;
+            self.terms.copy_within(end..end + later, end + fill.len() + 1);
+            self.terms[end + fill.len()] = term;
         }
+    }
+
+    fn drop_zeros(&mut self) {
+        self.terms.retain(|(_, value)| {
+            self.forgiven |= value.is_zero() && value.differs_from_zero();
+            !value.is_zero()
+        });
     }
 
     fn position(&self, column: usize) -> Option<usize> {
@@ -130,8 +144,8 @@ impl Row {
 pub(crate) fn substitute(rows: &mut [Row], column: usize, form: &Row) {
     const TERMS_PER_TASK: usize = 1 << 13;
     let each = |rows: &mut [Row]| {
-        let mut scratch = Vec::new();
-        rows.iter_mut().for_each(|row| row.substitute(column, form, &mut scratch));
+        let mut fill = Vec::new();
+        rows.iter_mut().for_each(|row| row.substitute(column, form, &mut fill));
     };
     let rows_per_task = TERMS_PER_TASK.div_ceil(form.terms.len() + 1);
     if rows.len() <= rows_per_task {

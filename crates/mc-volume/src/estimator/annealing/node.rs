@@ -22,7 +22,7 @@ pub(super) const FIRST_BATCHES: f64 = 8.0;
 pub(super) struct Leg {
     slot: usize,
     /// `None` for new chains.
-    state: Option<BilliardState>,
+    state: Option<Box<BilliardState>>,
     pub(super) batches: u64,
 }
 
@@ -42,7 +42,7 @@ pub(super) struct Samples {
 /// The chains at one β, and all that they have measured.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Node {
-    slots: Vec<Option<BilliardState>>,
+    slots: Vec<Option<Box<BilliardState>>>,
     samples: Samples,
 }
 
@@ -67,7 +67,7 @@ impl Leg {
         let walk = Billiard::on_sphere(table, beta);
         let level = |flights: &Flights| flights.square_norm.map(|sum| sum / flights.duration);
         let mut samples = Samples::default();
-        let mut state = self.state.take().unwrap_or_else(|| {
+        let mut state = self.state.take().map(|state| *state).unwrap_or_else(|| {
             let mut state = walk.start();
             samples.first = level(&walk.step(&mut state, rng)).into_iter().collect();
             walk.advance(&mut state, u64::from(burn_in) - 1, rng);
@@ -88,7 +88,7 @@ impl Leg {
             }
             samples.regression.push(&batches);
         }
-        self.state = Some(state.at_rest());
+        self.state = Some(Box::new(state.at_rest()));
         samples
     }
 }
