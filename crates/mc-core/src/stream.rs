@@ -37,6 +37,12 @@ mod tests {
     }
 
     #[test]
+    fn streams_are_pinned() {
+        // A change here changes every seeded answer, so it should be a decision.
+        assert_eq!(stream(1, 2).next_u64(), 5_101_058_171_365_785_981);
+    }
+
+    #[test]
     fn seed_and_index_do_not_commute() {
         assert_ne!(stream(1, 2), stream(2, 1));
     }

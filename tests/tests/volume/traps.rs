@@ -86,6 +86,18 @@ fn far_is_not_flat() {
 }
 
 #[test]
+fn close_bounds_far_out_stay_apart() {
+    let interval = ["-1700000000.123456 1 0", "1700000000.123466 -1 0", "0 0 1", "1 0 -1"];
+    assert_volume(rows(0, &interval), 2, -5.0 * LN_10);
+}
+
+#[test]
+fn a_sum_that_a_program_printed_is_no_contradiction() {
+    let sums = ["-0.1 1 0 0", "-0.2 0 1 0", "-0.30000000000000004 1 1 0", "0 0 0 1", "1 0 0 -1"];
+    assert!(assert_volume(rows(3, &sums), 1, 0.0).setting.approximate_equalities);
+}
+
+#[test]
 fn large_is_not_unbounded() {
     assert_volume(rows(0, &["0 1 0", "0 0 1", "1e200 -1 0", "1e250 0 -1"]), 2, 450.0 * LN_10);
     assert_volume(rows(0, &["0 1 0", "0 0 1", "1e200 -1 0", "1e-200 0 -1"]), 2, 0.0);

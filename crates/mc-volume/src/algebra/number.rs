@@ -14,6 +14,8 @@ const ROUNDING: f64 = f64::EPSILON / 2.0;
 const EXTENDED_ROUNDING: f64 = 1e-31;
 /// The true error exceeds this multiple of all three noise samples a few times in a million.
 const MARGIN: f64 = 64.0;
+/// Two numbers of the input need no such margin. They differ if they are this far apart, relatively.
+pub(super) const DISTINCT: f64 = 8.0 * ROUNDING;
 
 /// A coefficient of a constraint.
 ///
@@ -38,7 +40,17 @@ pub struct Number {
     value: Quad,
     residue: Residue,
     noise: Noise,
-    rounded: bool,
+    origin: Origin,
+}
+
+/// What a number stems from, from the most certain to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    Exact,
+    /// One rounded number of the input, up to sign.
+    Rounded,
+    /// Arithmetic on rounded numbers.
+    Derived,
 }
 
 impl Number {
@@ -46,12 +58,13 @@ impl Number {
     pub(crate) const ONE: Self = Self::noiseless(Quad::ONE, Residue::ONE);
 
     const fn noiseless(value: Quad, residue: Residue) -> Self {
-        Self { value, residue, noise: Noise::NONE, rounded: false }
+        Self { value, residue, noise: Noise::NONE, origin: Origin::Exact }
     }
 
     pub(super) fn new(value: Quad, residue: Residue, rounded: bool) -> Self {
         let size = value.0 * if rounded { ROUNDING } else { EXTENDED_ROUNDING };
-        Self { value, residue, noise: Noise::new(Noise::samples_of(size, residue.bits())), rounded }
+        let origin = if rounded { Origin::Rounded } else { Origin::Exact };
+        Self { value, residue, noise: Noise::new(Noise::samples_of(size, residue.bits())), origin }
     }
 
     /// The float taken at its word, to the last bit.
@@ -68,7 +81,7 @@ impl Number {
     #[inline]
     pub fn is_zero(self) -> bool {
         if self.differs_from_zero() {
-            self.rounded && self.is_blurred()
+            self.origin != Origin::Exact && self.is_blurred()
         } else {
             // Only a multiple of the prime could be mistaken here, so the margin can be wide.
             self.value.0.abs() <= 1e6 * self.uncertainty()
@@ -87,7 +100,8 @@ impl Number {
 
     /// Whether this stems from rounded input and has at most `digits` digits left.
     pub(crate) fn is_rounding_error(self, digits: i32) -> bool {
-        self.rounded && self.value.0.abs() <= self.uncertainty() * 10_f64.powi(digits)
+        self.origin != Origin::Exact
+            && self.value.0.abs() <= self.uncertainty() * 10_f64.powi(digits)
     }
 
     /// A likely bound on the error, from the input and from arithmetic.
@@ -102,13 +116,22 @@ impl Number {
 
     /// The same value, no longer counted as rounded.
     pub(crate) fn settled(self) -> Self {
-        if self.rounded { Self::new(self.value, self.residue, false) } else { self }
+        if self.origin == Origin::Exact { self } else { Self::new(self.value, self.residue, false) }
     }
 
     pub(crate) fn recip(self) -> Self {
         let value = self.value.recip();
         let noise = Noise::new(self.noise.samples().map(|own| -own * value.0 * value.0));
-        Self { value, residue: self.residue.recip(), noise, rounded: self.rounded }
+        Self { value, residue: self.residue.recip(), noise, origin: self.origin_of_product(self) }
+    }
+
+    #[inline]
+    fn origin_of_product(self, other: Self) -> Origin {
+        let is_sign = |number: Self| number.origin == Origin::Exact && number.value.0.abs() == 1.0;
+        match self.origin.max(other.origin) {
+            Origin::Rounded if !is_sign(self) && !is_sign(other) => Origin::Derived,
+            origin => origin,
+        }
     }
 }
 
@@ -133,13 +156,17 @@ impl Add for Number {
 
     #[inline]
     fn add(self, other: Self) -> Self {
+        let (value, residue) = (self.value + other.value, self.residue + other.residue);
         let (own, theirs) = (self.noise.samples(), other.noise.samples());
-        Self {
-            value: self.value + other.value,
-            residue: self.residue + other.residue,
-            noise: Noise::new(from_fn(|k| own[k] + theirs[k])),
-            rounded: self.rounded | other.rounded,
+        let mut noise = from_fn(|k| own[k] + theirs[k]);
+        let mut origin = self.origin.max(other.origin);
+        if origin == Origin::Rounded {
+            origin = Origin::Derived;
+            if value.0.abs() < 1e-10 * self.value.0.abs() {
+                noise = [1.0, -1.0, 1.0].map(|sign| sign * DISTINCT / MARGIN * self.value.0);
+            }
         }
+        Self { value, residue, noise: Noise::new(noise), origin }
     }
 }
 
@@ -153,7 +180,7 @@ impl Mul for Number {
         // Every update in an elimination has one product, so this stands for its sum's error too.
         let fresh = Noise::samples_of(EXTENDED_ROUNDING * value.0, residue.bits());
         let noise = from_fn(|k| own[k] * other.value.0 + theirs[k] * self.value.0 + fresh[k]);
-        Self { value, residue, noise: Noise::new(noise), rounded: self.rounded | other.rounded }
+        Self { value, residue, noise: Noise::new(noise), origin: self.origin_of_product(other) }
     }
 }
 
@@ -162,7 +189,7 @@ mod tests {
     use super::*;
 
     fn sum(terms: &[&str]) -> Number {
-        terms.iter().fold(Number::ZERO, |sum, term| sum + term.parse().unwrap())
+        terms.iter().map(|term| term.parse::<Number>().unwrap()).reduce(Add::add).unwrap()
     }
 
     #[test]
@@ -183,7 +210,16 @@ mod tests {
         let gap = Number::from(0.1) + 0.2.into() + (-0.3).into();
         assert!(gap.is_zero() && gap.differs_from_zero());
         assert!(sum(&["0.33333333333333331", "-1/3"]).is_zero());
+        assert!(sum(&["0.30000000000000004", "-0.1", "-0.2"]).is_zero());
+        assert!(sum(&["0.9999999999999999", "-1"]).is_zero());
+    }
+
+    #[test]
+    fn small_differences_that_were_meant_are_kept() {
         assert!(!sum(&["1.000000000000001", "-1"]).is_zero());
+        assert!(!sum(&["1.0000000000000001", "-1"]).is_zero());
+        assert!(!sum(&["1700000000.123466", "-1700000000.123456"]).is_zero());
+        assert!(!(Number::from(1.7e9 + 1e-5) + (-1.7e9).into()).is_zero());
         assert!(!(Number::from(1e15 + 1.0) + (-1e15).into()).is_zero());
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use qd::Quad;
 
 use super::Number;
+use super::number::DISTINCT;
 use super::residue::Residue;
 
 /// Digits past these cannot change a double-double.
@@ -59,7 +60,7 @@ impl Decimal {
             leading: if negative { -leading } else { leading },
             exponent: exponent + dropped.len() as i64,
             residue: if negative { -residue } else { residue },
-            printed_float: looks_like_a_printed_float(&digits, exponent),
+            printed_float: looks_like_a_printed_float(unsigned, &digits, exponent),
         })
     }
 }
@@ -72,12 +73,25 @@ fn groups(digits: &[u8]) -> impl Iterator<Item = (u64, u64)> {
 
 /// Programs print floats with 15 to 20 digits. People who type that many mean an integer, or a
 /// short number nudged by a tiny one, which shows as a long run of zeros or nines.
-fn looks_like_a_printed_float(digits: &[u8], exponent: i64) -> bool {
+fn looks_like_a_printed_float(word: &str, digits: &[u8], exponent: i64) -> bool {
     let padding = digits.iter().rev().take_while(|&&digit| digit == 0).count();
     let digits = &digits[..digits.len() - padding];
+    let is_nudged = || digits.windows(10).any(|run| run == [0; 10] || run == [9; 10]);
     exponent + (padding as i64) < 0
         && (15..=20).contains(&digits.len())
-        && !digits.windows(10).any(|run| run == [0; 10] || run == [9; 10])
+        && (!is_nudged() || is_a_near_miss(word, digits).unwrap_or(false))
+}
+
+/// Whether the digits are those of a float next to a short decimal, as in 0.30000000000000004.
+fn is_a_near_miss(word: &str, digits: &[u8]) -> Option<bool> {
+    let float: f64 = word.parse().ok()?;
+    let short: f64 = format!("{float:.12e}").parse().ok()?;
+    let printed = format!("{float:.*e}", digits.len() - 1);
+    let printed = printed.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0');
+    Some(
+        (float - short).abs() <= DISTINCT * float
+            && printed.take(digits.len()).eq(digits.iter().copied()),
+    )
 }
 
 fn times_power_of_ten(mut value: Quad, exponent: i64) -> Quad {
