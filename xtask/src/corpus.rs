@@ -44,7 +44,7 @@ pub(crate) fn check(folder: &Path) -> Result<()> {
                         Err(error) => (format!("FAILED: {error:#}"), &mut failed),
                     }
                 }
-                _ => ("skipped: no reader for this format".into(), &mut skipped),
+                _ => ("skipped: only .ine files are checked".into(), &mut skipped),
             };
             println!("{:<36} {verdict}", row.file.display());
             *count += 1;

@@ -1,7 +1,9 @@
 //! The `rapidmix` command line: arguments, progress and output. It holds no algorithm.
 
+mod chain;
 mod common;
 mod notation;
+mod output;
 mod progress;
 mod volume;
 
@@ -10,6 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use common::{Common, Report};
+pub use output::write_whole;
 
 /// Samples from, and counts, spaces too large to list.
 #[derive(Parser)]
@@ -26,6 +29,9 @@ enum Command {
     /// Estimate the volume of a polytope, with an interval
     #[command(after_help = EXIT_STATUS)]
     Volume(volume::Arguments),
+    /// Analyse a finite Markov chain exactly: its stationary law, gap and mixing time
+    #[command(after_help = EXIT_STATUS)]
+    Chain(chain::Arguments),
 }
 
 const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no answer or was not met; \
@@ -35,6 +41,9 @@ const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no ans
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     let outcome = match command {
+        Command::Chain(arguments) => common
+            .run(|run| chain::run(&arguments, run))
+            .and_then(|report| print(&report, common.json)),
         Command::Volume(arguments) => common
             .run(|run| volume::run(&arguments, run))
             .and_then(|report| print(&report, common.json)),

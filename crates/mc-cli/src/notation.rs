@@ -17,6 +17,16 @@ pub(crate) fn size(ln_size: f64, digits: usize) -> String {
     }
 }
 
+/// A number to six significant digits, without trailing zeros.
+pub(crate) fn number(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-4..1e9).contains(&rounded) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
 /// A fraction as a percentage with two significant digits, rounded up.
 pub(crate) fn percentage(fraction: f64) -> String {
     let decimals = (-1.0 - fraction.log10().floor()).clamp(0.0, 12.0);

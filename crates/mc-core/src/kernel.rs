@@ -22,3 +22,23 @@ pub trait Kernel {
         }
     }
 }
+
+/// A kernel that can list where a step may lead. This is what exact analysis needs.
+pub trait Enumerable: Kernel {
+    /// The states after one step, with probabilities that sum to 1. A state may appear twice.
+    fn transitions(&self, state: &Self::State) -> Vec<(Self::State, f64)>;
+}
+
+/// A kernel whose step is a fixed function of the state and of noise that ignores the state.
+///
+/// Copies that share the noise are coupled, which gives meeting times and perfect sampling.
+pub trait RandomMap: Kernel {
+    /// The randomness of one step.
+    type Noise;
+
+    /// Draws it.
+    fn noise<R: Rng + ?Sized>(&self, rng: &mut R) -> Self::Noise;
+
+    /// Makes the step. With fresh noise, this must have the law of [`Kernel::step`].
+    fn apply(&self, state: &mut Self::State, noise: &Self::Noise);
+}

@@ -5,6 +5,9 @@
 //!   One seed gives one answer at any thread count.
 //! - An [`Estimate`] is a size on the log scale, with its interval and its [`Guarantee`].
 //! - [`product`] turns a sampler into a counter, with proved sample sizes.
+//! - [`distance`] says how far a law is from stationary, and [`spectral`] finds eigenvalues.
+//! - `finite`, behind the feature of that name, analyses a chain exactly.
+//! - [`verify`] puts claims about chains to the test.
 //!
 //! ```
 //! use mc_core::{Kernel, stream};
@@ -27,17 +30,28 @@
 //! assert!(at < 12);
 //! ```
 
+pub mod binomial;
+pub mod distance;
 mod driver;
 mod estimate;
+#[cfg(feature = "finite")]
+pub mod finite;
 mod kernel;
+pub mod linalg;
+mod metropolis;
 mod observer;
 pub mod product;
+mod replicas;
+pub mod spectral;
 mod spread;
 mod stream;
+pub mod verify;
 
 pub use driver::{Plan, Round, Run};
 pub use estimate::{Accuracy, AccuracyError, Estimate, Guarantee};
-pub use kernel::Kernel;
+pub use kernel::{Enumerable, Kernel, RandomMap};
+pub use metropolis::{ListedProposal, Metropolis, Proposal, Symmetric};
 pub use observer::{Cancelled, Deadline, Observer};
+pub use replicas::Schedule;
 pub use spread::{Moments, Uncertainty};
 pub use stream::{Stream, stream};

@@ -31,6 +31,26 @@ pub enum ReadError {
         /// The line and the cause.
         error: crate::ine::IneError,
     },
+    /// It holds no valid matrix.
+    #[cfg(feature = "chain")]
+    #[error("{}: {error}", path.display())]
+    Matrix {
+        /// The file.
+        path: PathBuf,
+        /// The line and the cause.
+        error: crate::matrix::MatrixFileError,
+    },
+    /// Its matrix is not that of a chain.
+    #[cfg(feature = "chain")]
+    #[error("{}: {}{error}", path.display(), line.map_or(String::new(), |line| format!("line {line}: ")))]
+    Chain {
+        /// The file.
+        path: PathBuf,
+        /// The line, if the fault lies in one.
+        line: Option<usize>,
+        /// The cause.
+        error: mc_core::finite::MatrixError,
+    },
 }
 
 /// Reads a file as UTF-8, or as UTF-16 if it starts with that byte-order mark.

@@ -1,7 +1,7 @@
 //! Readers for the files that rapidmix users bring.
 //!
 //! Each format is a module behind a feature of the same name. Its parser takes text, and
-//! [`read_body`] takes a path.
+//! [`read_body`] and [`read_chain`] take a path.
 //!
 //! ```
 //! let triangle = mc_formats::ine::parse("begin 3 3 integer  0 1 0  0 0 1  1 -1 -1 end")?;
@@ -9,11 +9,21 @@
 //! # Ok::<(), mc_formats::ine::IneError>(())
 //! ```
 
+#[cfg(feature = "chain")]
+mod chain;
 mod file;
 #[cfg(feature = "ine")]
 pub mod ine;
+#[cfg(feature = "matrix")]
+pub mod matrix;
+#[cfg(any(feature = "ine", feature = "matrix"))]
+mod text;
 
+#[cfg(feature = "chain")]
+pub use chain::{ChainOptions, LabelledChain, read_chain};
 pub use file::{MAX_FILE_BYTES, ReadError, read_text};
+#[cfg(any(feature = "ine", feature = "matrix"))]
+pub use text::AtLine;
 
 /// Reads the convex body in a file, which must be in the [`ine`] format.
 #[cfg(feature = "ine")]

@@ -1,29 +1,12 @@
 //! `rapidmix volume`, as a user runs it.
 
 use std::path::Path;
-use std::process::Command;
 
+use rapidmix_tests::Outcome;
 use serde_json::{Value, json};
 
-struct Outcome {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Outcome {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
-    }
-}
-
 fn run(file: &Path, options: &str) -> Outcome {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rapidmix-under-test"));
-    command.current_dir(env!("CARGO_MANIFEST_DIR")).arg("volume").arg(file);
-    let output = command.args(options.split_whitespace()).output().unwrap();
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Outcome { status: output.status.code().unwrap(), stdout, stderr }
+    Outcome::of(env!("CARGO_BIN_EXE_rapidmix-under-test"), "volume", file, options)
 }
 
 fn on_sample(name: &str, options: &str) -> Outcome {

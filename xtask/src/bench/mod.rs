@@ -1,6 +1,9 @@
 //! `cargo xtask bench`: the figures in `docs/benchmarks.md`.
 
+mod chain;
 mod coverage;
+mod driver;
+mod python;
 mod scaling;
 mod volume;
 mod yardstick;
@@ -10,6 +13,8 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub(crate) enum Bench {
+    /// Finite chains against quantecon, deeptime, PyDTMC and scipy, and the cost of the driver
+    Chain(chain::Arguments),
     /// CPU time × squared error against the best peers, and a cube in 500 dimensions
     Volume(volume::Arguments),
     /// How often the volume's interval holds, and whether any bias shows
@@ -23,6 +28,7 @@ pub(crate) enum Bench {
 impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         match self {
+            Self::Chain(arguments) => chain::run(&arguments),
             Self::Volume(arguments) => volume::run(&arguments),
             Self::Coverage { seeds } => coverage::run(seeds),
         }

@@ -39,7 +39,7 @@ pub(super) fn run(yardstick: Option<f64>) -> Result<()> {
 }
 
 /// On Linux.
-fn peak_megabytes() -> Option<u64> {
+pub(super) fn peak_megabytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024 / 1_000_000)

@@ -3,14 +3,7 @@
 use mc_volume::{BodyError, ParseNumberError};
 
 /// A fault, and the line where it shows.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("line {line}: {fault}")]
-pub struct IneError {
-    /// The line, counted from 1.
-    pub line: usize,
-    /// The cause.
-    pub fault: Fault,
-}
+pub type IneError = crate::AtLine<Fault>;
 
 /// The cause of an [`IneError`].
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -80,6 +73,6 @@ pub enum Fault {
 
 impl Fault {
     pub(super) fn at(self, line: usize) -> IneError {
-        IneError { line: line.max(1), fault: self }
+        IneError::new(line, self)
     }
 }

@@ -25,6 +25,8 @@ use mc_volume::{Number, Polytope, Relation};
 use options::Options;
 use words::Words;
 
+use crate::text::quoted;
+
 /// The constant and the non-zero coefficients of a row.
 type Row = (Number, Vec<(usize, Number)>);
 
@@ -104,7 +106,7 @@ fn read_rows(
         let number: Number = word
             .text
             .parse()
-            .map_err(|error| Fault::Number { word: word.quoted(), error }.at(word.line))?;
+            .map_err(|error| Fault::Number { word: quoted(word.text), error }.at(word.line))?;
         match (found % columns, rows.last_mut()) {
             (column @ 1.., Some((_, terms))) if !number.is_zero() => {
                 terms.push((column - 1, number))

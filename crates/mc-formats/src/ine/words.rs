@@ -17,13 +17,6 @@ impl Word<'_> {
     pub(super) fn is_stars(&self) -> bool {
         self.text.bytes().all(|byte| byte == b'*')
     }
-
-    /// The text, cut to a length that fits a message.
-    pub(super) fn quoted(&self) -> String {
-        let shown: String = self.text.chars().take(40).collect();
-        let more = if shown.len() < self.text.len() { "…" } else { "" };
-        format!("`{}{more}`", shown.escape_debug())
-    }
 }
 
 /// A cursor in the text. Copy it to look ahead.

@@ -3,42 +3,17 @@
 //! Large jobs are cut into tiles whose size does not depend on the number of threads, so neither
 //! do the digits.
 
-use std::ops::{Add, Mul};
-
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{
     LltRegularization, cholesky_in_place, cholesky_in_place_scratch,
 };
-use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
-use faer::traits::ComplexField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
-
-/// Multiplications below which a job is not worth splitting.
-const TILE_WORK: usize = 1 << 24;
-
-#[inline]
-pub(crate) fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T>>(a: &[T], b: &[T]) -> T {
-    // Separate sums let the compiler use vector instructions.
-    let ((a8, a_rest), (b8, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let add =
-        |sums: [T; 8], (a, b): (&[T; 8], &[T; 8])| std::array::from_fn(|k| sums[k] + a[k] * b[k]);
-    let sums = a8.iter().zip(b8).fold([T::default(); 8], add);
-    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
-    (0..4).fold(rest, |sum, k| sum + (sums[k] + sums[k + 4]))
-}
-
-pub(crate) fn norm(a: &[f64]) -> f64 {
-    dot(a, a).sqrt()
-}
-
-/// `y += factor · x`.
-pub(crate) fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
-    y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
-}
+use mc_core::linalg::TILE_WORK;
+pub(crate) use mc_core::linalg::{add_scaled, dot, multiply, norm};
 
 pub(crate) fn columns<T>(matrix: &Mat<T>) -> impl ExactSizeIterator<Item = &[T]> {
     (0..matrix.ncols()).map(|j| matrix.col_as_slice(j))
@@ -67,16 +42,6 @@ pub(crate) fn scale_columns(matrix: &mut Mat<f64>, factor: impl Fn(usize) -> f64
 /// The columns with the given indices.
 pub(crate) fn select_columns(matrix: &Mat<f64>, kept: &[usize]) -> Mat<f64> {
     Mat::from_fn(matrix.nrows(), kept.len(), |i, j| matrix[(i, kept[j])])
-}
-
-/// `out = a · b`.
-pub(crate) fn multiply<T: ComplexField>(out: MatMut<T>, a: MatRef<T>, b: MatRef<T>) {
-    if out.ncols() < 32 || a.nrows() * a.ncols() * b.ncols() < TILE_WORK {
-        return matmul(out, Accum::Replace, a, b, T::one_impl(), Par::Seq);
-    }
-    let half = out.ncols() / 2;
-    let ((left, right), (b_left, b_right)) = (out.split_at_col_mut(half), b.split_at_col(half));
-    rayon::join(|| multiply(left, a, b_left), || multiply(right, a, b_right));
 }
 
 /// The lower triangle of Σ wⱼ aⱼaⱼᵀ, over the columns aⱼ.

@@ -1,0 +1,67 @@
+//! The usual questions about a chain, asked together.
+
+use super::error::expect_tolerance;
+use super::{AnalysisError, Conductance, FiniteChain, Gap};
+use crate::Observer;
+use crate::distance::{Distance, SpectralBounds};
+
+/// The answers for one chain. Each may be out of reach without spoiling the others.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// Whether [`FiniteChain::stationary_laws`] has its answer ready.
+    pub stationary: Result<(), AnalysisError>,
+    /// See [`FiniteChain::is_reversible`].
+    pub is_reversible: bool,
+    /// See [`FiniteChain::spectral_gap`].
+    pub gap: Result<Gap, AnalysisError>,
+    /// See [`FiniteChain::mixing_time`].
+    pub mixing_time: Result<Option<u128>, AnalysisError>,
+    /// For a reversible chain that converges.
+    pub bounds: Option<SpectralBounds>,
+    /// Where there is one stationary law, and the conductance is within reach.
+    pub conductance: Option<Conductance>,
+}
+
+impl Analysis {
+    /// Analyses a chain, with the mixing time to `epsilon` in this distance.
+    pub fn new(
+        chain: &FiniteChain,
+        distance: Distance,
+        epsilon: f64,
+        observer: &dyn Observer,
+    ) -> Result<Self, AnalysisError> {
+        expect_tolerance(epsilon)?;
+        let laws = chain.laws(observer);
+        // Nothing that needs the law should try for it again.
+        let usable = if chain.converges() { laws.map(drop) } else { Ok(()) };
+        observer.progress(0.25);
+        let gap = usable.and_then(|()| chain.spectral_gap(1e-8, observer));
+        observer.progress(0.5);
+        let mixing_time = usable.and_then(|()| chain.mixing_time(distance, epsilon, observer));
+        observer.progress(0.75);
+        let is_reversible = chain.is_reversible();
+        let bounds = match (laws, gap) {
+            (Ok([law]), Ok(gap)) if is_reversible && chain.converges() => {
+                Some(SpectralBounds::new(
+                    gap.value.min(1.0),
+                    law.masses.iter().copied().fold(1.0, f64::min),
+                )?)
+            }
+            _ => None,
+        };
+        let conductance = laws.and_then(|_| chain.conductance(observer)).ok().flatten();
+        Ok(Self {
+            stationary: laws.map(drop),
+            is_reversible,
+            gap,
+            mixing_time,
+            bounds,
+            conductance,
+        })
+    }
+
+    /// The first thing that could not be found, of the law, the gap and the mixing time.
+    pub fn shortfall(&self) -> Option<AnalysisError> {
+        self.stationary.err().or(self.gap.err()).or(self.mixing_time.err())
+    }
+}

@@ -1,0 +1,153 @@
+//! A square matrix stored by rows, without its zeros.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use crate::linalg::{add_scaled, dot};
+
+#[derive(Clone, Debug)]
+pub(super) struct Sparse {
+    starts: Vec<usize>,
+    /// In increasing order within each row.
+    columns: Vec<u32>,
+    values: Vec<f64>,
+}
+
+impl Sparse {
+    /// Sums the entries of each row, which may come in any order.
+    pub(super) fn from_rows<R: IntoIterator<Item = (usize, f64)>>(
+        rows: impl IntoIterator<Item = R>,
+    ) -> Self {
+        let mut matrix = Self { starts: vec![0], columns: Vec::new(), values: Vec::new() };
+        let mut entries = Vec::new();
+        for row in rows {
+            entries.clear();
+            entries.extend(row);
+            if !entries.is_sorted_by(|a, b| a.0 < b.0 && a.1 != 0.0 && b.1 != 0.0)
+                || entries.len() == 1
+            {
+                entries.retain(|entry| entry.1 != 0.0);
+                entries.sort_by_key(|entry| entry.0);
+                entries
+                    .dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += next.1).is_some());
+            }
+            matrix.columns.extend(entries.iter().map(|entry| entry.0 as u32));
+            matrix.values.extend(entries.iter().map(|entry| entry.1));
+            matrix.starts.push(matrix.values.len());
+        }
+        matrix
+    }
+
+    /// Sums entries that may come in any order.
+    pub(super) fn from_triplets(
+        size: usize,
+        triplets: impl Iterator<Item = (usize, usize, f64)> + Clone,
+    ) -> Self {
+        let mut ends = vec![0; size + 1];
+        triplets.clone().for_each(|(i, ..)| ends[i + 1] += 1);
+        (0..size).for_each(|i| ends[i + 1] += ends[i]);
+        let (starts, mut entries) = (ends.clone(), vec![(0, 0.0); ends[size]]);
+        for (i, j, value) in triplets {
+            entries[ends[i]] = (j, value);
+            ends[i] += 1;
+        }
+        Self::from_rows(starts.windows(2).map(|range| entries[range[0]..range[1]].iter().copied()))
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub(super) fn entries(&self) -> usize {
+        self.values.len()
+    }
+
+    pub(super) fn slices(&self, i: usize) -> (&[u32], &[f64]) {
+        let range = self.starts[i]..self.starts[i + 1];
+        (&self.columns[range.clone()], &self.values[range])
+    }
+
+    pub(super) fn row(&self, i: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let (columns, values) = self.slices(i);
+        columns.iter().zip(values).map(|(&j, &value)| (j as usize, value))
+    }
+
+    pub(super) fn triplets(&self) -> impl Iterator<Item = (usize, usize, f64)> + Clone {
+        (0..self.size()).flat_map(|i| self.row(i).map(move |(j, value)| (i, j, value)))
+    }
+
+    pub(super) fn get(&self, i: usize, j: usize) -> f64 {
+        let (columns, values) = self.slices(i);
+        columns.binary_search_by_key(&j, |&column| column as usize).map_or(0.0, |at| values[at])
+    }
+
+    pub(super) fn row_sums(&self) -> Vec<f64> {
+        let ones = vec![1.0; self.size()];
+        (0..self.size())
+            .map(|i| self.slices(i).1)
+            .map(|values| dot(values, &ones[..values.len()]))
+            .collect()
+    }
+
+    pub(super) fn divide_rows(&mut self, divisors: &[f64]) {
+        for (range, divisor) in self.starts.windows(2).zip(divisors) {
+            self.values[range[0]..range[1]].iter_mut().for_each(|value| *value /= divisor);
+        }
+    }
+
+    /// The same pattern with other values.
+    pub(super) fn map(&self, mut value: impl FnMut(usize, usize, f64) -> f64) -> Self {
+        let mut values = Vec::with_capacity(self.entries());
+        self.triplets().for_each(|(i, j, old)| values.push(value(i, j, old)));
+        Self { starts: self.starts.clone(), columns: self.columns.clone(), values }
+    }
+
+    /// Each entry plus those before it in its row.
+    pub(super) fn running_sums(&self) -> Self {
+        let mut last = (0, 0.0);
+        self.map(|i, _, value| {
+            last = (i, if last.0 == i { last.1 + value } else { value });
+            last.1
+        })
+    }
+
+    /// The rows and columns of these states, which must be in increasing order.
+    pub(super) fn restricted(&self, states: &[usize]) -> Self {
+        let row = |&i: &usize| {
+            self.row(i).filter_map(|(j, value)| Some((states.binary_search(&j).ok()?, value)))
+        };
+        Self::from_rows(states.iter().map(row))
+    }
+
+    /// The transpose as a dense matrix, whose column `i` is row `i`.
+    pub(super) fn dense_transpose(&self) -> Mat<f64> {
+        let mut dense = Mat::zeros(self.size(), self.size());
+        self.triplets().for_each(|(i, j, value)| dense[(j, i)] = value);
+        dense
+    }
+
+    /// `out = M · x`.
+    pub(super) fn apply(&self, x: &[f64], out: &mut [f64]) {
+        let rows_per_task = (self.size() << 16).div_ceil(self.entries().max(1));
+        out.par_chunks_mut(rows_per_task).enumerate().for_each(|(task, out)| {
+            for (out, i) in out.iter_mut().zip(task * rows_per_task..) {
+                *out = match self.slices(i) {
+                    (_, full) if full.len() == x.len() => dot(full, x),
+                    _ => self.row(i).map(|(j, value)| value * x[j]).sum(),
+                };
+            }
+        });
+    }
+
+    /// `law · M`.
+    pub(super) fn push(&self, law: &[f64]) -> Vec<f64> {
+        let mut next = vec![0.0; law.len()];
+        for (i, &mass) in law.iter().enumerate().filter(|&(_, &mass)| mass != 0.0) {
+            match self.slices(i) {
+                (_, full) if full.len() == law.len() => add_scaled(&mut next, mass, full),
+                _ => self.row(i).for_each(|(j, value)| next[j] += mass * value),
+            }
+        }
+        next
+    }
+}

@@ -1,0 +1,200 @@
+//! The Lanczos method, in three vectors of memory.
+//!
+//! The basis is neither kept nor reorthogonalised. Rounding then repeats converged eigenvalues, but
+//! does not move the extreme ones (Paige). An eigenvector takes a second pass.
+
+use rand::RngExt;
+
+use super::tridiagonal;
+use crate::linalg::{add_scaled, dot, norm};
+use crate::{Cancelled, Observer, stream};
+
+/// An end of the spectrum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// The most positive eigenvalue.
+    Largest,
+    /// The most negative one.
+    Smallest,
+}
+
+/// An approximate eigenvalue. It never lies beyond its end of the spectrum.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ritz {
+    /// The approximation.
+    pub value: f64,
+    /// |Av − value·v| for its unit vector v. Some eigenvalue is at most this far away. From a random
+    /// start that is the extreme one, once the residual is small.
+    pub residual: f64,
+    /// The vector, in the Lanczos basis.
+    weights: Vec<f64>,
+}
+
+/// Why there is no eigenvalue.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SpectralError {
+    /// The steps ran out. It holds the last approximation.
+    #[error("the eigenvalue did not converge: it stands at {} with residual {:.1e}", .0.value, .0.residual)]
+    Unconverged(Ritz),
+    /// No direction is left besides the known eigenvectors, or the operator gave a NaN.
+    #[error("the operator has no other eigenvalue, or is not finite")]
+    Degenerate,
+    /// The observer stopped the run.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// A Krylov space of a symmetric operator, which grows on demand and serves both ends.
+pub struct Lanczos<A> {
+    apply: A,
+    known: Vec<Vec<f64>>,
+    /// The previous, the current and the next basis vector.
+    basis: [Vec<f64>; 3],
+    alpha: Vec<f64>,
+    beta: Vec<f64>,
+}
+
+impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
+    /// For the operator `apply(x, y)`, which sets y = Ax, leaving out some `known` eigenvectors.
+    /// Those must have length `n` and be orthogonal to each other.
+    pub fn new(n: usize, apply: A, known: &[&[f64]]) -> Self {
+        let unit = |vector: &&[f64]| {
+            let length = norm(vector);
+            vector.iter().map(|x| x / length).collect()
+        };
+        let (known, basis) = (known.iter().map(unit).collect(), [(); 3].map(|()| vec![0.0; n]));
+        let mut lanczos = Self { apply, known, basis, alpha: Vec::new(), beta: Vec::new() };
+        lanczos.restart();
+        lanczos
+    }
+
+    /// The first approximation to one end that `is_enough` accepts, within `max_steps` products.
+    pub fn solve(
+        &mut self,
+        end: End,
+        is_enough: impl Fn(&Ritz) -> bool,
+        max_steps: usize,
+        observer: &dyn Observer,
+    ) -> Result<Ritz, SpectralError> {
+        if self.basis[0].len() <= self.known.len() {
+            return Err(SpectralError::Degenerate);
+        }
+        // A look costs about as much as a product on 60 states for each step so far.
+        let mut steps = 0;
+        loop {
+            steps += 1 + (60 * steps / self.basis[0].len()).min(steps / 16);
+            while self.alpha.len() < steps && !self.is_invariant() {
+                observer.check()?;
+                self.step();
+            }
+            steps = steps.min(self.alpha.len());
+            let ritz = self.ritz(end, steps);
+            if !ritz.residual.is_finite() {
+                return Err(SpectralError::Degenerate);
+            } else if is_enough(&ritz) {
+                return Ok(ritz);
+            } else if steps >= max_steps || (steps == self.alpha.len() && self.is_invariant()) {
+                return Err(SpectralError::Unconverged(ritz));
+            }
+        }
+    }
+
+    /// The unit vector of an approximation from [`solve`](Self::solve).
+    pub fn vector(mut self, ritz: &Ritz, observer: &dyn Observer) -> Result<Vec<f64>, Cancelled> {
+        self.restart();
+        let mut vector = vec![0.0; self.basis[0].len()];
+        for &weight in &ritz.weights {
+            observer.check()?;
+            add_scaled(&mut vector, weight, &self.basis[1]);
+            self.step();
+        }
+        let length = norm(&vector);
+        Ok(vector.iter().map(|x| x / length).collect())
+    }
+
+    fn restart(&mut self) {
+        let mut rng = stream(0, 0);
+        self.basis[1].fill(0.0);
+        self.basis[2].fill_with(|| rng.random_range(-1.0..1.0));
+        self.advance();
+        (self.alpha, self.beta) = (Vec::new(), Vec::new());
+    }
+
+    fn step(&mut self) {
+        let [previous, current, next] = &mut self.basis;
+        (self.apply)(current, next);
+        add_scaled(next, -self.beta.last().unwrap_or(&0.0), previous);
+        let alpha = dot(next, current);
+        add_scaled(next, -alpha, current);
+        let beta = self.advance();
+        self.alpha.push(alpha);
+        self.beta.push(beta);
+    }
+
+    /// Makes the next vector the current one, and returns the length that it had.
+    fn advance(&mut self) -> f64 {
+        let next = &mut self.basis[2];
+        for known in &self.known {
+            let overlap = dot(next, known);
+            add_scaled(next, -overlap, known);
+        }
+        let length = norm(next);
+        let scale = if length > 0.0 { length.recip() } else { 0.0 };
+        next.iter_mut().for_each(|x| *x *= scale);
+        self.basis.rotate_left(1);
+        length
+    }
+
+    /// Whether the space has stopped growing, so that another vector would be rounding error.
+    fn is_invariant(&self) -> bool {
+        self.beta.last().is_some_and(|&last| {
+            last <= 1e-14
+                * self.alpha.iter().chain(&self.beta).fold(0.0, |size, x| x.abs().max(size))
+        })
+    }
+
+    fn ritz(&self, end: End, steps: usize) -> Ritz {
+        let sign = if end == End::Largest { 1.0 } else { -1.0 };
+        let signed = |entries: &[f64]| entries.iter().map(|x| sign * x).collect::<Vec<f64>>();
+        let (value, weights) =
+            tridiagonal::largest(&signed(&self.alpha[..steps]), &signed(&self.beta[..steps - 1]));
+        Ritz {
+            value: sign * value,
+            residual: (self.beta[steps - 1] * weights[steps - 1]).abs(),
+            weights,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn diagonal(entries: &[f64]) -> Lanczos<impl FnMut(&[f64], &mut [f64])> {
+        let apply = |x: &[f64], y: &mut [f64]| (0..x.len()).for_each(|i| y[i] = entries[i] * x[i]);
+        Lanczos::new(entries.len(), apply, &[])
+    }
+
+    #[test]
+    fn both_ends_and_a_vector_at_any_size() {
+        for n in [1, 2, 3, 64, 2000] {
+            let entries: Vec<f64> = (0..n).map(|i| 3.0 - f64::from(i)).collect();
+            let mut lanczos = diagonal(&entries);
+            let [top, bottom] = [End::Largest, End::Smallest]
+                .map(|end| lanczos.solve(end, |ritz| ritz.residual < 1e-8, 2000, &()).unwrap());
+            assert!(
+                (top.value - 3.0).abs() < 1e-9 && (bottom.value - f64::from(4 - n)).abs() < 1e-9
+            );
+            assert!(lanczos.vector(&bottom, &()).unwrap()[n as usize - 1].abs() > 1.0 - 1e-9);
+        }
+    }
+
+    #[test]
+    fn running_out_of_steps_is_said() {
+        let entries: Vec<f64> = (0..5000).map(|i| (f64::from(i) / 2000.0).cos()).collect();
+        let outcome = diagonal(&entries).solve(End::Largest, |ritz| ritz.residual < 1e-9, 30, &());
+        assert!(matches!(outcome, Err(SpectralError::Unconverged(ritz)) if ritz.value < 1.0));
+        let outcome = diagonal(&[f64::NAN; 3]).solve(End::Largest, |_| true, 30, &());
+        assert_eq!(outcome, Err(SpectralError::Degenerate));
+    }
+}

@@ -1,0 +1,78 @@
+//! Measurements set against what theory says.
+
+use std::fmt;
+
+/// What a measurement should be, relative to its bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+pub enum Relation {
+    /// No larger.
+    AtMost,
+    /// The same: the check is two-sided.
+    Equal,
+    /// No smaller.
+    AtLeast,
+}
+
+impl fmt::Display for Relation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["≤", "=", "≥"][*self as usize])
+    }
+}
+
+/// One measurement.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Comparison {
+    /// Where it was taken, such as a time.
+    pub at: f64,
+    /// The bound, or the exact value.
+    pub bound: f64,
+    /// What was measured.
+    pub measured: f64,
+    /// The measurements that pass: the bound, widened for chance or rounding.
+    pub allowed: [f64; 2],
+}
+
+impl Comparison {
+    /// How far the measurement is from failing. It is negative or NaN if it fails.
+    pub fn slack(&self) -> f64 {
+        let [above, below] = [self.measured - self.allowed[0], self.allowed[1] - self.measured];
+        if above.is_nan() || above < below { above } else { below }
+    }
+
+    /// The share of its allowance that the measurement uses: over 1 if it fails.
+    fn strain(&self) -> f64 {
+        let shares = self.allowed.map(|end| (self.measured - self.bound) / (end - self.bound));
+        let finite = shares.into_iter().zip(self.allowed).filter(|(_, end)| end.is_finite());
+        if self.slack() >= 0.0 {
+            finite.map(|(share, _)| share).fold(f64::MIN, f64::max)
+        } else {
+            f64::INFINITY
+        }
+    }
+}
+
+/// Measurements of one quantity.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Check {
+    /// The quantity.
+    pub label: String,
+    /// How it should compare.
+    pub relation: Relation,
+    /// The measurements.
+    pub comparisons: Vec<Comparison>,
+}
+
+impl Check {
+    /// Whether something was measured, and all of it passes.
+    pub fn passes(&self) -> bool {
+        self.tightest().is_some_and(|comparison| comparison.slack() >= 0.0)
+    }
+
+    /// The measurement that comes closest to failing.
+    pub fn tightest(&self) -> Option<&Comparison> {
+        self.comparisons.iter().max_by(|a, b| a.strain().total_cmp(&b.strain()))
+    }
+}

@@ -1,0 +1,79 @@
+//! Where the matrix lies among titles, headers, padding and notes.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::cells::{Row, number};
+
+pub(super) struct Layout<'a> {
+    /// The row above the matrix, which may or may not name its columns.
+    pub(super) header: Option<&'a Row>,
+    /// A row for each state.
+    pub(super) body: &'a [Row],
+    /// The columns in use, with that of the row labels if there is one.
+    pub(super) columns: Range<usize>,
+}
+
+impl<'a> Layout<'a> {
+    /// `None` if there is no number at all.
+    pub(super) fn find(rows: &'a [Row]) -> Option<Self> {
+        // After its label, a row of the matrix is mostly numbers.
+        let is_data = |row: &Row| {
+            let numbers = row.filled().filter(|cell| number(cell).is_some()).count();
+            numbers > 0 && 2 * numbers >= row.filled().count()
+        };
+        let last = rows.iter().rposition(is_data)?;
+        let first = rows.iter().position(is_data)?;
+        // "Table 1" passes for a labelled row, until the rows below turn out to have no labels.
+        let is_named = |row: &Row| row.filled().next().is_some_and(|cell| number(cell).is_none());
+        let is_title = first < last
+            && is_named(&rows[first])
+            && rows[first].filled().count() == 2
+            && !is_named(&rows[last]);
+        let above = first.checked_sub(1).filter(|_| !is_title).map(|above| &rows[above]);
+        let block = &rows[first + usize::from(is_title)..=last];
+        let layout = Self::within(above, block);
+        Some(if layout.starts_with_header() {
+            Self::within(block.first(), &block[1..])
+        } else {
+            layout
+        })
+    }
+
+    fn within(header: Option<&'a Row>, body: &'a [Row]) -> Self {
+        // Spreadsheets pad a table. But a column may also be empty because it holds only zeros.
+        let width = body.last().map_or(0, |row| row.cells.len());
+        let aligned =
+            header.filter(|row| row.cells.len() == width && row.filled().count() >= body.len());
+        let is_used = |&j: &usize| body.iter().chain(aligned).any(|row| !row.cell(j).is_empty());
+        let used =
+            (0..width).find(is_used).unwrap_or(0)..(0..width).rfind(is_used).map_or(0, |j| j + 1);
+        Self { header, body, columns: if width == body.len() { 0..width } else { used } }
+    }
+
+    /// Numbers as labels show by recurring down the side, or by counting in a row too many.
+    fn starts_with_header(&self) -> bool {
+        let Some((top, rest)) = self.body.split_first() else { return false };
+        let has_corner =
+            top.cells.len() < self.columns.end || number(top.cell(self.columns.start)).is_none();
+        let (across, down): (BTreeSet<&str>, BTreeSet<&str>) =
+            (top.filled().collect(), rest.iter().map(|row| row.cell(self.columns.start)).collect());
+        let recurs =
+            has_corner && down.len() == rest.len() && rest.len() > 1 && down.is_subset(&across);
+        let counts = is_numbered(top.filled().skip_while(|cell| number(cell).is_none()));
+        let spare_columns = usize::from(has_corner && rest.len() > 1);
+        recurs
+            || (counts
+                && top.filled().count() >= rest.len()
+                && !rest.is_empty()
+                && self.columns.len() == rest.len() + spare_columns)
+    }
+}
+
+/// Whether the cells count up from 0 or from 1.
+pub(super) fn is_numbered<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let values: Vec<Option<f64>> = cells.map(number).collect();
+    [0, 1]
+        .into_iter()
+        .any(|from| values.iter().zip(from..).all(|(&value, k)| value == Some(f64::from(k))))
+}
