@@ -19,7 +19,7 @@ pub(crate) trait Report: Display + Serialize {
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub(crate) struct Common {
-    /// Seed for all random choices [default: drawn and printed]
+    /// Seed for commands that sample [default: drawn and printed]
     #[arg(long, global = true)]
     seed: Option<u64>,
     /// Number of threads, which does not change the answer [default: all cores]

@@ -62,12 +62,17 @@ impl Run<'_> {
             }
             for draws in stretches(schedule.draws, STRETCH.div_ceil(schedule.thinning.max(1))) {
                 self.observer.check()?;
-                for _ in 0..draws {
-                    match schedule.thinning {
-                        1 => drop(kernel.step(&mut state, &mut rng)),
-                        steps => kernel.advance(&mut state, steps, &mut rng),
+                // Without thinning, an inner loop would cost as much as a cheap step.
+                if schedule.thinning == 1 {
+                    for _ in 0..draws {
+                        kernel.step(&mut state, &mut rng);
+                        record(&mut kept, &state);
                     }
-                    record(&mut kept, &state);
+                } else {
+                    for _ in 0..draws {
+                        kernel.advance(&mut state, schedule.thinning, &mut rng);
+                        record(&mut kept, &state);
+                    }
                 }
             }
             *shared = rng;

@@ -141,10 +141,10 @@ impl Plot {
                 drawn.label(&series.label).legend(key);
             }
         }
-        let corner = if is_falling {
-            SeriesLabelPosition::UpperRight
-        } else {
-            SeriesLabelPosition::LowerRight
+        let corner = match (is_falling, self.is_logarithmic) {
+            (true, true) => SeriesLabelPosition::LowerLeft,
+            (true, false) => SeriesLabelPosition::UpperRight,
+            (false, _) => SeriesLabelPosition::UpperLeft,
         };
         chart
             .configure_series_labels()

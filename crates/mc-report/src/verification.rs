@@ -38,10 +38,16 @@ pub fn verification_page(verdicts: &[Verdict], seed: u64) -> Page {
             ["Check", "Measured", "Bound", "Slack", "Verdict"],
             verdict.checks.iter().map(row),
         );
-        let curves = verdict.checks.iter().filter(|check| check.comparisons.len() > 2);
+        let curves = verdict.checks.iter().filter(is_worth_a_plot);
         page.plots(&curves.map(plot).collect::<Vec<_>>());
     }
     page
+}
+
+/// A few points, or a constant that was met to the last digit, say no more than the table.
+fn is_worth_a_plot(check: &&Check) -> bool {
+    let varies = |pair: &[Comparison]| (pair[0].measured - pair[1].measured).abs() > 1e-12;
+    check.comparisons.len() > 2 && check.comparisons.windows(2).any(varies)
 }
 
 fn plot(check: &Check) -> Plot {

@@ -41,15 +41,14 @@ impl Comparison {
         if above.is_nan() || above < below { above } else { below }
     }
 
-    /// The share of its allowance that the measurement uses: over 1 if it fails.
+    /// The share of its allowance that the measurement uses: infinite if it fails.
     fn strain(&self) -> f64 {
-        let shares = self.allowed.map(|end| (self.measured - self.bound) / (end - self.bound));
-        let finite = shares.into_iter().zip(self.allowed).filter(|(_, end)| end.is_finite());
-        if self.slack() >= 0.0 {
-            finite.map(|(share, _)| share).fold(f64::MIN, f64::max)
-        } else {
-            f64::INFINITY
-        }
+        let room = |side: usize| (self.allowed[side] - self.bound).abs() + 1e-12;
+        let shares =
+            [(self.bound - self.measured) / room(0), (self.measured - self.bound) / room(1)];
+        let sides = (0..2).filter(|&side| self.allowed[side].is_finite());
+        let strain = sides.map(|side| shares[side]).fold(f64::MIN, f64::max);
+        if self.slack() >= 0.0 { strain } else { f64::INFINITY }
     }
 }
 

@@ -93,7 +93,7 @@ impl<'a, K: Enumerable<State: Clone + Eq + Hash + Send + Sync> + Sync> Conforman
     ) -> Outcome {
         let time =
             self.space.chain.mixing_time(distance, epsilon, &())?.ok_or("the chain never mixes")?;
-        let label = format!("mixing time to {epsilon} in {distance}");
+        let label = format!("mixing time to {epsilon:.2e} in {distance}");
         trial.computed(&label, Relation::AtMost, [(epsilon, steps as f64, time as f64)]);
         Ok(())
     }

@@ -100,7 +100,7 @@ impl fmt::Display for Verdict {
         let word = |passed| if passed { "ok  " } else { "FAIL" };
         write!(f, "{} {}: {}", word(self.passed), self.name, self.statement)?;
         for check in &self.checks {
-            write!(f, "\n     {} {:<52}", word(check.passes()), check.label)?;
+            write!(f, "\n     {} {:<58}", word(check.passes()), check.label)?;
             match check.tightest() {
                 Some(at) => write!(
                     f,

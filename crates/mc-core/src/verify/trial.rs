@@ -131,7 +131,7 @@ impl Trial {
             allowed: [0.0, bound + margin],
         };
         let comparisons = distances.into_iter().enumerate().map(compare).collect();
-        self.record(&format!("{label}, in total variation"), Relation::AtMost, comparisons);
+        self.record(&format!("{label} (total variation)"), Relation::AtMost, comparisons);
     }
 
     /// Checks that independent draws are uniform on [0, 1], at every twentieth of it.
