@@ -138,7 +138,10 @@ impl SpectralBounds {
     /// Bounds on the first time at which the distance is at most `epsilon`. They may be infinite.
     pub fn mixing_time(&self, distance: Distance, epsilon: f64) -> [f64; 2] {
         self.ln_factors(distance).map(|ln_factor| match ln_factor - epsilon.ln() {
-            excess if excess > 0.0 => (excess / self.ln_lambda.abs()).ceil().max(1.0),
+            // Rounding must not push an exact tie up by a step.
+            excess if excess > 1e-13 => {
+                (excess / self.ln_lambda.abs() * (1.0 - 1e-12)).ceil().max(1.0)
+            }
             _ => 0.0,
         })
     }

@@ -61,7 +61,7 @@ impl<K: Monotone<State: PartialEq>> BoundingChain for Sandwich<K> {
 /// It runs from ever earlier times to time 0, until the start no longer matters. Each stretch of
 /// time must see the same noise on every pass, so that is regenerated from a seed, not stored.
 ///
-/// It gives up once it has looked back `max_steps`. Set that generously, and do not just try again:
+/// It looks back at most `max_steps`. Set that generously, and do not just try again:
 /// the draws that finish early are not a fair sample.
 ///
 /// ```
@@ -78,7 +78,7 @@ pub fn perfect_sample<B: BoundingChain, R: Rng + ?Sized>(
 ) -> Result<<B::Map as mc_core::Kernel>::State, CouplingError> {
     let seed = rng.next_u64();
     // Stretch k covers the 2ᵏ steps before stretch k − 1.
-    for earliest in 0..=max_steps.max(1).ilog2() {
+    for earliest in 0..max_steps.saturating_add(1).ilog2() {
         let mut set = chain.everything();
         for stretch in (0..=earliest).rev() {
             let mut noise = stream(seed, stretch.into());

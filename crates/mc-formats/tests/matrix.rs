@@ -44,6 +44,7 @@ fn bare_tables() {
         "Survey, wave, 2\n0.25,0.75\n1,0",
         "Survey, 2024\n0.25,0.75\n1,0",
         "Table 1\n0.25 0.75\n1 0",
+        "0,250;0,750\n1,000;-",
     ] {
         assert_reads(text, &[]);
     }
@@ -58,6 +59,11 @@ fn labelled_tables() {
         "\"a\" \"é b\"\n\"a\" 0.25 0.75\n\"é b\" 1 0",
         "Title;;\n;;\nfrom/to;A;É B\na;0,25;0,75\né b;1;",
         ",é b,a\na,0.75,0.25\né b,0,1",
+        ",to é b,to a\na,0.75,0.25\né b,0,1",
+        "Survey,2024,\n,a,é b\na,0.25,0.75\né b,1,0",
+        "é b,a,from\n0.75,0.25,a\n0,1,é b",
+        ",a,é b,remark\na,0.25,0.75,checked\né b,1,0,",
+        ",a,é b,Total\na,0.25,0.75,1\né b,1,0,1\nTotal,1.25,0.75,2",
         "\"\",V1,V2\na,0.25,0.75\né b,1,0",
     ] {
         assert_reads(text, &["a", "é b"]);
@@ -77,6 +83,10 @@ fn numbers_as_labels() {
     assert_reads(",10,20\n10,0.25,0.75\n20,1,0", &["10", "20"]);
     assert_reads(",0,1+\n0,0.25,0.75\n1+,1,0", &["0", "1+"]);
     assert_reads(",1,0\n0,0.75,0.25\n1,0,1", &["0", "1"]);
+    assert_reads("from,2.0,1.0\n1,0.75,0.25\n2,0,1", &["1", "2"]);
+    assert_reads(",X2,X1\n1,0.75,0.25\n2,0,1", &["1", "2"]);
+    assert_reads(",#1,#2\n#1,0.25,0.75\n#2,1,0", &["#1", "#2"]);
+    assert_reads(",some,all\nsome,0.25,0.75\nall,1,0", &["some", "all"]);
     assert_eq!(parse(",1\n1,").unwrap().entries, [(0, 1, 1.0), (1, 0, 1.0)]);
     assert_eq!(parse("1").unwrap().entries, [(0, 0, 1.0)]);
     assert_eq!(parse(",a,b\na,1,\nb,1,").unwrap().entries, [(0, 0, 1.0), (1, 0, 1.0)]);
@@ -84,6 +94,9 @@ fn numbers_as_labels() {
 
 #[test]
 fn faults_in_a_table() {
+    assert_eq!(fault(",a,quit\na,1,0\njoin,0,1"), (2, Fault::Labels("`quit`".into())));
+    assert_eq!(fault("\"1,200\",300\n4,5"), (1, Fault::Comma("`1,200`".into())));
+    assert_eq!(fault("from,to,p\n0,1,1\n1,0,0.5\n1,1,0.5"), (1, Fault::EdgeList));
     assert_eq!(fault("only words"), (1, Fault::Empty));
     assert_eq!(fault("0.5,0.5\n\n0.5,NaN"), (3, Fault::Number("`NaN`".into())));
     assert_eq!(fault("0.5,0.5,0\n0.5,0.5\n0,0,1"), (2, Fault::Ragged { expected: 3, found: 2 }));

@@ -61,6 +61,33 @@ fn complex_and_transient_eigenvalues_count() {
 }
 
 #[test]
+fn sensitive_eigenvalues_are_right_or_refused() {
+    let winning_streak = chain(200, |i| [((i + 1).min(199), 0.9), (0, 0.1)]);
+    let register = chain(1 << 13, |i| [0, 1].map(|bit| ((2 * i + bit) % (1 << 13), 1.0)));
+    [winning_streak, register].iter().for_each(|nilpotent| assert_gap(nilpotent, 1.0));
+
+    // A gambler stops at 0 or at 400.
+    let ruin = chain(400, |i| {
+        if i == 0 { [(0, 0.5); 2] } else { [(i - 1, 0.9), (if i == 399 { 0 } else { i + 1 }, 0.1)] }
+    });
+    assert_gap(&ruin, 1.0 - 0.6 * (PI / 400.0).cos());
+
+    // Resting half the time moves the Jordan block to ½, where no two rows are equal.
+    let lazy_streak = chain(200, |i| [((i + 1).min(199), 0.9), (0, 0.1)]).lazy();
+    assert_eq!(lazy_streak.spectral_gap(1e-8, &()), Err(AnalysisError::Sensitive));
+}
+
+#[test]
+fn tiny_gaps_without_detailed_balance() {
+    // The eigenvalues are 1 − ε(1 − ω) for the cube roots ω of 1.
+    assert_gap(&chain(3, |i| [(i, 1.0), ((i + 1) % 3, 1e-20)]), 1.5e-20);
+    assert_gap(
+        &FiniteChain::new(&dmatrix![0.5, 0.5, 1e-20; 0.5, 0.5, 0.0; 0.0, 0.0, 1.0]).unwrap(),
+        5e-21,
+    );
+}
+
+#[test]
 fn the_enumerated_hypercube_matches_the_reference_table() {
     let cube = Hypercube::new(8).unwrap();
     let walk = FiniteChain::enumerate(&cube, [cube.zeros()], 256).unwrap().chain;

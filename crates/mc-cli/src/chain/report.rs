@@ -173,6 +173,7 @@ impl Serialize for ChainReport {
             "reversible": analysis.is_reversible,
             "stationary": listed.map(|laws| laws.into_iter().map(on_all_states).collect::<Vec<_>>()),
             "spectral_gap": analysis.gap.ok().map(|gap| gap.value),
+            "spectral_gap_error": analysis.gap.ok().map(|gap| gap.error),
             "conductance": analysis.conductance,
             "distance": self.distance,
             "epsilon": self.epsilon,

@@ -56,6 +56,9 @@ pub enum AnalysisError {
     /// The chain is too large or too slow for the methods that apply to it.
     #[error("the chain is too large, or mixes too slowly, for {0} to be found")]
     OutOfReach(&'static str),
+    /// The eigenvalue behind the gap is too ill conditioned.
+    #[error("the spectral gap of this chain is too sensitive to rounding to be found")]
+    Sensitive,
     /// Probabilities or times are beyond the range of `f64`.
     #[error("probabilities or times are beyond the range of floating point")]
     Range,

@@ -4,15 +4,15 @@ use super::error::expect_tolerance;
 use super::gth::Factors;
 use super::sparse::Sparse;
 use super::stationary::heaviest;
-use super::{AnalysisError, FiniteChain, MAX_DENSE_STATES};
+use super::{AnalysisError, FiniteChain};
 use crate::Observer;
 use crate::spectral::{End, Lanczos, Ritz, SpectralError};
 
-const OUT_OF_REACH: AnalysisError = AnalysisError::OutOfReach("its spectral gap");
+pub(super) const OUT_OF_REACH: AnalysisError = AnalysisError::OutOfReach("its spectral gap");
 /// Products to try before and after turning to the inverse.
 const STEPS: [usize; 2] = [2000, 20_000];
 /// Below this, 1 − λ has lost too many digits.
-const SMALL: f64 = 1e-6;
+pub(super) const SMALL: f64 = 1e-6;
 
 /// A spectral gap, with its accuracy.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,8 +20,7 @@ const SMALL: f64 = 1e-6;
 pub struct Gap {
     /// 1 − λ.
     pub value: f64,
-    /// How far off that may be. For a chain that is not reversible, this assumes that the
-    /// eigenvalue is well conditioned.
+    /// How far off that may be: a residual, or else the effect of perturbing the matrix.
     pub error: f64,
 }
 
@@ -30,7 +29,8 @@ impl FiniteChain {
     ///
     /// It is exactly 0 unless the chain [`converges`](Self::converges). A reversible chain may be
     /// large, and its gap is found to within `tolerance` and to three digits at least, however small
-    /// it is. Other chains need classes of at most [`MAX_DENSE_STATES`].
+    /// it is. Other chains need classes of at most [`MAX_DENSE_STATES`](super::MAX_DENSE_STATES), and
+    /// an eigenvalue that rounding leaves four digits of.
     pub fn spectral_gap(
         &self,
         tolerance: f64,
@@ -53,30 +53,12 @@ impl FiniteChain {
                 _ if class.is_closed && law.is_reversible => {
                     reversible(&self.block(class), &law.masses, tolerance, observer)?
                 }
-                _ => general(&self.block(class), class.is_closed, observer)?,
+                _ => self.dense_gap(class, &law.masses, observer)?,
             };
             least = if gap.value < least.value { gap } else { least };
         }
         Ok(least)
     }
-}
-
-fn general(
-    matrix: &Sparse,
-    is_closed: bool,
-    observer: &dyn Observer,
-) -> Result<Gap, AnalysisError> {
-    observer.check()?;
-    let dense = (matrix.size() <= MAX_DENSE_STATES).then(|| matrix.dense_transpose());
-    let eigenvalues = dense.and_then(|dense| dense.eigenvalues().ok()).ok_or(OUT_OF_REACH)?;
-    let mut sizes: Vec<f64> = eigenvalues.iter().map(|z| z.re.hypot(z.im)).collect();
-    sizes.sort_by(|a, b| b.total_cmp(a));
-    let gap = Gap {
-        value: 1.0 - sizes[usize::from(is_closed)],
-        error: 1e-15 * (10.0 + matrix.size() as f64),
-    };
-    // A gap that rounding could account for is not a measurement.
-    (gap.value > 10.0 * gap.error).then_some(gap).ok_or(OUT_OF_REACH)
 }
 
 /// √(PᵢⱼPⱼᵢ), which is similar to a reversible P and has the eigenvector √π.

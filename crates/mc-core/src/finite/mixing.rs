@@ -70,7 +70,8 @@ impl FiniteChain {
     }
 
     /// The first time at which every start is within `epsilon` of the stationary law, or `None` if
-    /// that never happens. Times above 10¹² or so are right to about twelve digits.
+    /// that never happens. Distances are good to about 10⁻¹⁵, so a long time has a relative error of
+    /// about 10⁻¹⁵/`epsilon`.
     pub fn mixing_time(
         &self,
         distance: Distance,

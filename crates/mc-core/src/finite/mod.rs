@@ -22,6 +22,7 @@ mod error;
 mod gap;
 mod gth;
 mod hitting;
+mod irreversible;
 mod mixing;
 mod powers;
 mod reversible;

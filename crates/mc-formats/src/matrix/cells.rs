@@ -22,7 +22,7 @@ impl Row {
 }
 
 pub(super) fn rows(text: &str) -> Vec<Row> {
-    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("# ");
     let content: Vec<(usize, &str)> =
         lines(text.trim_start_matches('\u{feff}')).filter(|(_, line)| is_content(line)).collect();
     // Commas may be decimal marks and spaces may be padding, so they yield to the others.
@@ -57,8 +57,28 @@ pub(super) fn rows(text: &str) -> Vec<Row> {
     records.map(row).filter(|row| !row.cells.as_slice().is_empty()).collect()
 }
 
-/// A decimal with a point or a comma, a fraction, or a percentage.
+/// A cell such as `1,200`, unless another shows that commas mark decimals.
+pub(super) fn ambiguous_comma<'a>(
+    body: &'a [Row],
+    columns: &[usize],
+) -> Option<(&'a Row, &'a str)> {
+    let cells = body.iter().flat_map(|row| columns.iter().map(move |&j| (row, row.cell(j))));
+    let with_commas: Vec<_> = cells.filter(|(_, cell)| cell.contains(',')).collect();
+    let may_be_thousands = |cell: &str| {
+        cell.split_once(',')
+            .is_some_and(|(high, low)| !high.starts_with('0') && high.len() <= 3 && low.len() == 3)
+    };
+    with_commas
+        .first()
+        .copied()
+        .filter(|_| with_commas.iter().all(|(_, cell)| may_be_thousands(cell)))
+}
+
+/// A decimal with a point or a comma, a fraction, a percentage, or the dash that stands for zero.
 pub(super) fn number(cell: &str) -> Option<f64> {
+    if cell == "-" {
+        return Some(0.0);
+    }
     let decimal = |text: &str| {
         text.trim().parse().or_else(|_| text.trim().replace(',', ".").parse::<f64>()).ok()
     };

@@ -24,14 +24,16 @@ impl<'a> Layout<'a> {
         };
         let last = rows.iter().rposition(is_data)?;
         let first = rows.iter().position(is_data)?;
-        // "Table 1" passes for a labelled row, until the rows below turn out to have no labels.
+        // "Table 1" passes for a labelled row, until the rows below turn out to be unlike it.
         let is_named = |row: &Row| row.filled().next().is_some_and(|cell| number(cell).is_none());
         let is_title = first < last
             && is_named(&rows[first])
             && rows[first].filled().count() == 2
-            && !is_named(&rows[last]);
-        let above = first.checked_sub(1).filter(|_| !is_title).map(|above| &rows[above]);
-        let block = &rows[first + usize::from(is_title)..=last];
+            && (!is_named(&rows[last]) || !is_data(&rows[first + 1]));
+        let first =
+            if is_title { first + 1 + rows[first + 1..].iter().position(is_data)? } else { first };
+        let above = first.checked_sub(1).map(|above| &rows[above]).filter(|row| !is_data(row));
+        let block = &rows[first..=last];
         let layout = Self::within(above, block);
         Some(if layout.starts_with_header() {
             Self::within(block.first(), &block[1..])
@@ -56,8 +58,10 @@ impl<'a> Layout<'a> {
         let Some((top, rest)) = self.body.split_first() else { return false };
         let has_corner =
             top.cells.len() < self.columns.end || number(top.cell(self.columns.start)).is_none();
-        let (across, down): (BTreeSet<&str>, BTreeSet<&str>) =
-            (top.filled().collect(), rest.iter().map(|row| row.cell(self.columns.start)).collect());
+        let spelling = |cell: &str| number(cell).map_or(cell.to_owned(), |value| value.to_string());
+        let across: BTreeSet<String> = top.filled().map(spelling).collect();
+        let down: BTreeSet<String> =
+            rest.iter().map(|row| spelling(row.cell(self.columns.start))).collect();
         let recurs =
             has_corner && down.len() == rest.len() && rest.len() > 1 && down.is_subset(&across);
         let counts = is_numbered(top.filled().skip_while(|cell| number(cell).is_none()));

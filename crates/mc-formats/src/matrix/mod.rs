@@ -8,6 +8,7 @@
 //! ```
 
 mod cells;
+mod labels;
 mod layout;
 mod market;
 mod table;
@@ -54,6 +55,12 @@ pub enum Fault {
     /// The labels of rows and columns do not match up. It holds one of them, quoted.
     #[error("the state {0} is named twice, or rows and columns name different states")]
     Labels(String),
+    /// A comma may mark decimals or thousands. It holds the cell, quoted.
+    #[error("the comma in {0} may mark decimals or thousands; save the numbers without grouping")]
+    Comma(String),
+    /// The table lists transitions.
+    #[error("this lists transitions, one to a row; give a square table or a Matrix Market file")]
+    EdgeList,
     /// The first line of a Matrix Market file asks for something else than a real matrix.
     #[error(
         "expected `%%MatrixMarket matrix`, then `coordinate` or `array`, `real`, `integer` or `pattern`, and `general` or `symmetric`"

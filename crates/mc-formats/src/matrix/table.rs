@@ -1,73 +1,97 @@
-//! Tables: their entries and their labels.
+//! Tables: which columns hold what, and the entries.
 
-use std::collections::HashMap;
-
-use super::cells::{number, rows};
+use super::cells::{Row, ambiguous_comma, number, rows};
+use super::labels::{column_states, is_total};
 use super::layout::{Layout, is_numbered};
 use super::{Fault, Matrix, MatrixFileError};
 use crate::text::quoted;
 
 pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     let rows = rows(text);
-    let Layout { header, body, columns } = Layout::find(&rows).ok_or(Fault::Empty.at(1))?;
+    let Layout { header, mut body, columns } = Layout::find(&rows).ok_or(Fault::Empty.at(1))?;
     if let Some(pair) = body.windows(2).find(|pair| pair[0].cells.len() != pair[1].cells.len()) {
-        return Err(Fault::Ragged { expected: pair[0].cells.len(), found: pair[1].cells.len() }
-            .at(pair[1].line));
+        let fault = Fault::Ragged { expected: pair[0].cells.len(), found: pair[1].cells.len() };
+        return Err(fault.at(pair[1].line));
+    }
+    let first = &body[0];
+    // A header may leave out the cell above the row labels.
+    let heading = |j: usize| {
+        header
+            .and_then(|row| row.cells.get((j + row.cells.len()).checked_sub(first.cells.len())?))
+            .unwrap_or("")
+    };
+    if let Some(row) = header.filter(|row| is_edge_list(row)) {
+        return Err(Fault::EdgeList.at(row.line));
+    }
+
+    let mut columns: Vec<usize> = columns.collect();
+    columns.pop_if(|&mut j| is_total(heading(j)) && is_sum_of_the_rest(first, j));
+    let is_name = |cell: &str| !cell.is_empty() && number(cell).is_none();
+    let column = |j: usize| body.iter().map(move |row| row.cell(j));
+    let mut label_column = columns.iter().copied().find(|&j| column(j).all(is_name));
+    // Further columns of words are remarks.
+    columns.retain(|&j| {
+        Some(j) != label_column
+            && (label_column.is_none()
+                || column(j).any(|cell| number(cell).is_some())
+                || !column(j).any(is_name))
+    });
+    let side_of = label_column.or(columns.first().copied()).unwrap_or(0);
+    if let [rest @ .., last] = body
+        && !rest.is_empty()
+        && is_total(last.cell(side_of))
+        && !columns.iter().any(|&j| is_total(heading(j)))
+    {
+        body = rest;
     }
 
     let size = body.len();
-    let side: Vec<&str> = body.iter().map(|row| row.cell(columns.start)).collect();
-    let is_name = |cell: &&str| !cell.is_empty() && number(cell).is_none();
+    let side: Vec<&str> = body.iter().map(|row| row.cell(side_of)).collect();
     let is_labelled =
-        header.is_some() || side.iter().any(is_name) || is_numbered(side.iter().copied());
-    let has_side = side.iter().all(is_name)
-        || (columns.len() == size + 1 && is_labelled && !side.contains(&""));
-    let columns = columns.start + usize::from(has_side)..columns.end;
-    if columns.len() != size {
-        return Err(Fault::NotSquare(size, columns.len()).at(body[0].line));
+        header.is_some() || side.iter().copied().any(is_name) || is_numbered(side.iter().copied());
+    if label_column.is_none() && columns.len() == size + 1 && is_labelled && !side.contains(&"") {
+        label_column = Some(columns.remove(0));
     }
-    let top = header.map(|row| row.filled().map(String::from).collect::<Vec<_>>());
-    let top = top.filter(|top| top.len() == size || (has_side && top.len() == size + 1));
-    let top = top.map(|mut top| top.split_off(top.len() - size));
-    let side = has_side.then(|| side.into_iter().map(String::from).collect::<Vec<_>>());
-    let states = column_states(side.as_deref(), top.as_deref(), size)
-        .map_err(|label| Fault::Labels(quoted(label)).at(body[0].line))?;
+    if columns.len() != size {
+        return Err(Fault::NotSquare(size, columns.len()).at(first.line));
+    }
+    let side = label_column.map(|_| side);
+    let top = Some(columns.iter().map(|&j| heading(j)).collect::<Vec<_>>())
+        .filter(|top| !top.contains(&""));
+    let top = top.filter(|_| header.is_some_and(|row| row.cells.len() <= first.cells.len()));
+    let states = match (&side, &top) {
+        (Some(side), Some(top)) => {
+            column_states(side, top).map_err(|label| Fault::Labels(quoted(label)).at(first.line))?
+        }
+        _ => (0..size).collect(),
+    };
+    if let Some((row, cell)) = ambiguous_comma(body, &columns) {
+        return Err(Fault::Comma(quoted(cell)).at(row.line));
+    }
 
     let mut entries = Vec::new();
     for (i, row) in body.iter().enumerate() {
         for (cell, &j) in
-            row.cells.iter().skip(columns.start).zip(&states).filter(|(cell, _)| !cell.is_empty())
+            columns.iter().map(|&k| row.cell(k)).zip(&states).filter(|(cell, _)| !cell.is_empty())
         {
             let value = number(cell).ok_or_else(|| Fault::Number(quoted(cell)).at(row.line))?;
             entries.extend((value != 0.0).then_some((i, j, value)));
         }
     }
+    let labels = side.or(top).map(|labels| labels.into_iter().map(String::from).collect());
     let lines = Some(body.iter().map(|row| row.line).collect());
-    Ok(Matrix { size, entries, labels: side.or(top), lines, is_pattern: false })
+    Ok(Matrix { size, entries, labels, lines, is_pattern: false })
 }
 
-/// The row that each column stands for: by name if rows and columns share their names, and else by
-/// position. The error is a label that spoils this.
-fn column_states<'a>(
-    side: Option<&'a [String]>,
-    top: Option<&'a [String]>,
-    size: usize,
-) -> Result<Vec<usize>, &'a str> {
-    let in_order: Vec<usize> = (0..size).collect();
-    let (Some(side), Some(top)) = (side, top) else { return Ok(in_order) };
-    // Letter case counts only where it tells two states apart.
-    let index = |key: fn(&str) -> String| {
-        side.iter().map(|label| key(label)).zip(0..).collect::<HashMap<String, usize>>()
-    };
-    let key: fn(&str) -> String =
-        if index(str::to_lowercase).len() == size { str::to_lowercase } else { str::to_owned };
-    let mut rows = index(key);
-    let named: Vec<Option<usize>> = top.iter().map(|label| rows.remove(&key(label))).collect();
-    match named.iter().position(Option::is_none) {
-        None => Ok(named.into_iter().flatten().collect()),
-        Some(_) if named.iter().enumerate().all(|(j, row)| row.is_none_or(|row| row == j)) => {
-            Ok(in_order)
-        }
-        Some(stranger) => Err(&top[stranger]),
-    }
+fn is_edge_list(header: &Row) -> bool {
+    let names: Vec<String> = header.filled().map(str::to_lowercase).collect();
+    names.len() == 3
+        && [["from", "to"], ["source", "target"]].iter().any(|pair| names[..2] == *pair)
+}
+
+/// Whether a cell is the sum of the numbers before it, with or without the first, which may be a label.
+fn is_sum_of_the_rest(row: &Row, column: usize) -> bool {
+    let sum_from = |start: usize| (start..column).filter_map(|j| number(row.cell(j))).sum::<f64>();
+    number(row.cell(column))
+        .is_some_and(|total| (0..2).any(|start| (sum_from(start) - total).abs() <= 0.02 * total))
 }
