@@ -52,33 +52,47 @@ impl Run<'_> {
         schedule: Schedule,
         record: impl Fn(&mut T, &K::State) + Sync,
     ) -> Result<Vec<T>, Cancelled> {
-        let chain = |shared: &mut Stream| {
-            // A local copy can live in registers.
-            let mut rng = shared.clone();
-            let (mut state, mut kept) = (start(&mut rng), T::default());
+        let chain = |rng: &mut Stream| {
+            let (mut state, mut kept) = (start(rng), T::default());
             for steps in stretches(schedule.burn_in, STRETCH) {
                 self.observer.check()?;
-                kernel.advance(&mut state, steps, &mut rng);
+                kernel.advance(&mut state, steps, rng);
             }
             for draws in stretches(schedule.draws, STRETCH.div_ceil(schedule.thinning.max(1))) {
                 self.observer.check()?;
-                // Without thinning, an inner loop would cost as much as a cheap step.
-                if schedule.thinning == 1 {
-                    for _ in 0..draws {
-                        kernel.step(&mut state, &mut rng);
-                        record(&mut kept, &state);
-                    }
-                } else {
-                    for _ in 0..draws {
-                        kernel.advance(&mut state, schedule.thinning, &mut rng);
-                        record(&mut kept, &state);
-                    }
-                }
+                draw(kernel, &mut state, Schedule { draws, ..schedule }, &mut kept, &record, rng);
             }
-            *shared = rng;
             Ok(kept)
         };
         self.replicas(count, chain)?.into_iter().collect()
+    }
+}
+
+/// The inner loop. As arguments of a function of its own, the references are known not to alias, so
+/// the state and the record can live in registers.
+#[inline(never)]
+fn draw<K: Kernel, T>(
+    kernel: &K,
+    state: &mut K::State,
+    Schedule { draws, thinning, .. }: Schedule,
+    kept: &mut T,
+    record: &impl Fn(&mut T, &K::State),
+    rng: &mut Stream,
+) {
+    // Without thinning, a loop over the steps would cost as much as a cheap step.
+    if thinning == 1 {
+        // A copy that never leaves this loop need not be stored after every step.
+        let mut local = rng.clone();
+        for _ in 0..draws {
+            kernel.step(state, &mut local);
+            record(kept, state);
+        }
+        *rng = local;
+    } else {
+        for _ in 0..draws {
+            kernel.advance(state, thinning, rng);
+            record(kept, state);
+        }
     }
 }
 

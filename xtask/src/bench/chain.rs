@@ -14,7 +14,7 @@ use rapidmix_tests::on_threads;
 use tempfile::NamedTempFile;
 
 use super::python::Environment;
-use super::{driver, scaling};
+use super::scaling;
 
 const PACKAGES: [&str; 4] = ["quantecon==0.11.*", "deeptime==0.5.*", "PyDTMC==8.7.*", "scipy"];
 const TOLERANCE: f64 = 1e-6;
@@ -121,7 +121,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     if let Some(megabytes) = peak {
         println!("\nPeak memory, with the input: {megabytes} MB (target: under 1,000).");
     }
-    driver::run()
+    Ok(())
 }
 
 impl Table {

@@ -13,8 +13,10 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub(crate) enum Bench {
-    /// Finite chains against quantecon, deeptime, PyDTMC and scipy, and the cost of the driver
+    /// Finite chains against quantecon, deeptime, PyDTMC and scipy
     Chain(chain::Arguments),
+    /// The generic driver against a hand-written loop
+    Driver,
     /// CPU time × squared error against the best peers, and a cube in 500 dimensions
     Volume(volume::Arguments),
     /// How often the volume's interval holds, and whether any bias shows
@@ -28,6 +30,7 @@ pub(crate) enum Bench {
 impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         match self {
+            Self::Driver => driver::run(),
             Self::Chain(arguments) => chain::run(&arguments),
             Self::Volume(arguments) => volume::run(&arguments),
             Self::Coverage { seeds } => coverage::run(seeds),

@@ -34,6 +34,7 @@ impl Corner {
     }
 
     /// One coordinate. Those past the dimension are 0.
+    #[inline]
     pub fn get(&self, coordinate: usize) -> bool {
         self.0.get(coordinate / 64).is_some_and(|word| word >> (coordinate % 64) & 1 == 1)
     }
