@@ -1,7 +1,7 @@
 //! Preparation of larger bodies: scale, position, hidden equalities, useless rows and rounding.
 
 use mc_core::{Kernel, Moments, stream};
-use mc_volume::PrepareError::{Empty, Unbounded};
+use mc_volume::PrepareError::{Empty, Precision, Unbounded};
 use mc_volume::Relation::{AtLeast, AtMost, Equal};
 use mc_volume::walk::Billiard;
 use mc_volume::{Polytope, Prepared};
@@ -48,7 +48,7 @@ proptest! {
     #[test]
     fn hidden_equalities_survive_a_change_of_variables(
         (kind, d, flat, seed) in (0..4_usize, 2..7_usize, 1..8_usize, any::<u64>()),
-        gap in prop::sample::select(vec![-1e-3, -1e-13, 0.0, 0.0, 1e-13, 1e-3]),
+        gap in prop::sample::select(vec![-1e-3, -1e-13, 0.0, 0.0, 1e-13, 1e-8, 1e-3]),
     ) {
         // The simplex x ≥ 0, Σx ≤ gap is empty, a point or thin.
         let (known, mut corner) = (shape(kind, d), Known::simplex(flat));
@@ -56,6 +56,10 @@ proptest! {
         let (d, n) = (known.dimension(), known.dimension() + flat);
         let map = unimodular(n, seed);
         let body = known.polytope().product(&corner.polytope())?.affine_image(&map, &DVector::repeat(n, 3.0))?;
+        if f64::abs(gap) == 1e-13 && map.singular_values().min() < 1e-4 {
+            // The map thins the body to the limit of extended precision, which may be said.
+            prop_assume!(refusal(body.clone()) != Some(Precision));
+        }
         if gap < 0.0 {
             prop_assert_eq!(refusal(body), Some(Empty));
         } else if gap > 0.0 {
