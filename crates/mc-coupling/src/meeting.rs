@@ -59,7 +59,7 @@ impl MeetingTimes {
     ///
     /// It is an order statistic of fixed rank, so looking at every time costs no confidence.
     pub fn mixing_time(&self, epsilon: f64, confidence: f64) -> Result<Option<u64>, CouplingError> {
-        self.distance_bound(0, confidence)?;
+        let confidence = expect_fraction("the confidence", confidence)?;
         let epsilon = expect_fraction("epsilon", epsilon)?;
         let is_early =
             |&time: &u64| self.distance_bound(time, confidence).is_ok_and(|bound| bound > epsilon);

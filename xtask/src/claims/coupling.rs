@@ -6,8 +6,8 @@ use mc_core::verify::Relation::{AtLeast, AtMost, Equal};
 use mc_core::verify::{Claim, Conformance, Outcome, Trial};
 use mc_core::{Enumerable, Kernel, RandomMap, Stream};
 use mc_coupling::{
-    CouplingError, Curves, Hypercube, Lagged, Maximal, MeetingTimes, Monotone, Sandwich, SharedNoise,
-    check_marginals, perfect_sample,
+    CouplingError, Curves, Hypercube, Lagged, Maximal, MeetingTimes, Monotone, Sandwich,
+    SharedNoise, check_marginals, perfect_sample,
 };
 use rand::{Rng, RngExt};
 
@@ -15,14 +15,36 @@ const MAX_STEPS: u64 = 1 << 30;
 
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
-        Claim::new("coupling/marginals", "In shared-noise and maximal couplings, each copy alone is the chain.", marginals),
-        Claim::new("coupling/inequality", "Total variation is at most the chance that coupled copies are apart, with or without a stationary start.", inequality),
-        Claim::new("coupling/from-the-past", "Coupling from the past draws from exactly the stationary law.", |trial| {
-            check_perfection(trial, |rng| perfect_sample(&Sandwich(Queue), MAX_STEPS, rng))
-        }),
-        Claim::new("hypercube/conformance", "The walk is uniform, has its exact curves, and mixes in ⌈n ln(n/ε)⌉ steps.", conformance),
-        Claim::new("hypercube/tail", "Coupled copies are apart as often as the exact formulas say, and at most n·exp(−t/n).", tail),
-        Claim::new("hypercube/cutoff", "At t = ½n ln n + cn, the total variation tends to erf(exp(−c)/√8).", cutoff),
+        Claim::new(
+            "coupling/marginals",
+            "In shared-noise and maximal couplings, each copy alone is the chain.",
+            marginals,
+        ),
+        Claim::new(
+            "coupling/inequality",
+            "Total variation is at most the chance that coupled copies are apart, with or without a stationary start.",
+            inequality,
+        ),
+        Claim::new(
+            "coupling/from-the-past",
+            "Coupling from the past draws from exactly the stationary law.",
+            |trial| check_perfection(trial, |rng| perfect_sample(&Sandwich(Queue), MAX_STEPS, rng)),
+        ),
+        Claim::new(
+            "hypercube/conformance",
+            "The walk is uniform, has its exact curves, and mixes in ⌈n ln(n/ε)⌉ steps.",
+            conformance,
+        ),
+        Claim::new(
+            "hypercube/tail",
+            "Coupled copies are apart as often as the exact formulas say, and at most n·exp(−t/n).",
+            tail,
+        ),
+        Claim::new(
+            "hypercube/cutoff",
+            "At t = ½n ln n + cn, the total variation tends to erf(exp(−c)/√8).",
+            cutoff,
+        ),
     ]
 }
 
@@ -63,11 +85,18 @@ impl Monotone for Queue {
 }
 
 /// Copies of the queue meet only at its ends, so any shortcut in a sampler shows.
-pub(crate) fn check_perfection(trial: &mut Trial, sampler: impl Fn(&mut Stream) -> Result<u32, CouplingError> + Sync) -> Outcome {
+pub(crate) fn check_perfection(
+    trial: &mut Trial,
+    sampler: impl Fn(&mut Stream) -> Result<u32, CouplingError> + Sync,
+) -> Outcome {
     let space = FiniteChain::enumerate(&Queue, [0], 5)?;
     let draws = trial.run().replicas(trial.scaled(400_000), sampler)?;
     let law = space.states.into_iter().zip(space.chain.stationary(&())?);
-    trial.law("frequency by stationary probability", law, draws.into_iter().collect::<Result<_, _>>()?);
+    trial.law(
+        "frequency by stationary probability",
+        law,
+        draws.into_iter().collect::<Result<_, _>>()?,
+    );
     Ok(())
 }
 
@@ -81,14 +110,17 @@ fn marginals(trial: &mut Trial) -> Outcome {
 
 fn inequality(trial: &mut Trial) -> Outcome {
     let (space, pairs) = (FiniteChain::enumerate(&Queue, [4], 5)?, trial.scaled(100_000));
-    let exact: Vec<(u64, f64)> = (0..25).zip(space.chain.distances_from(0, TotalVariation, &())?).collect();
-    let starts = |rng: &mut Stream| (4, perfect_sample(&Sandwich(Queue), MAX_STEPS, rng).unwrap_or(4));
+    let exact: Vec<(u64, f64)> =
+        (0..25).zip(space.chain.distances_from(0, TotalVariation, &())?).collect();
+    let starts =
+        |rng: &mut Stream| (4, perfect_sample(&Sandwich(Queue), MAX_STEPS, rng).unwrap_or(4));
     let times = MeetingTimes::sample(&Maximal(Queue), starts, pairs, MAX_STEPS, &trial.run())?;
     let apart = exact.iter().map(|&(t, distance)| (t as f64, distance, times.apart_after(t)));
     trial.frequencies("chance to be apart against distance, by steps", AtLeast, pairs, apart);
 
     // With this lag the bound is a chance too, but for copies that take 2,000 steps to meet.
-    let lagged = Lagged::new(&SharedNoise(Queue), |_| 4, 2000, 2000)?.meeting_times(pairs / 4, &trial.run())?;
+    let lagged = Lagged::new(&SharedNoise(Queue), |_| 4, 2000, 2000)?
+        .meeting_times(pairs / 4, &trial.run())?;
     let hits = |t| (lagged.distance_bound(t).mean() * (pairs / 4) as f64).round() as usize;
     let bounds = exact.iter().map(|&(t, distance)| (t as f64, distance, hits(t)));
     trial.frequencies("L-lag bound against distance, by steps", AtLeast, pairs / 4, bounds);
@@ -104,9 +136,20 @@ fn conformance(trial: &mut Trial) -> Outcome {
     kit.mixes_within(trial, TotalVariation, 0.01, steps)?;
     kit.mixes_within(trial, RelativePointwise, 0.01_f64.exp_m1(), steps)?;
     for distance in [TotalVariation, RelativePointwise] {
-        let formula = |at: Curves| if distance == TotalVariation { at.total_variation } else { at.relative_pointwise };
-        let both = cube.curves().map(formula).zip(kit.space().chain.worst_distances(distance, 1, 50, &())?);
-        trial.computed(&format!("{distance} by steps"), Equal, (0..).zip(both).map(|(t, (a, b))| (f64::from(t), a, b)));
+        let formula = |at: Curves| {
+            if distance == TotalVariation { at.total_variation } else { at.relative_pointwise }
+        };
+        let both = cube.curves().map(formula).zip(kit.space().chain.worst_distances(
+            distance,
+            1,
+            50,
+            &(),
+        )?);
+        trial.computed(
+            &format!("{distance} by steps"),
+            Equal,
+            (0..).zip(both).map(|(t, (a, b))| (f64::from(t), a, b)),
+        );
     }
     Ok(())
 }
@@ -115,15 +158,35 @@ fn tail(trial: &mut Trial) -> Outcome {
     let (cube, pairs) = (Hypercube::new(64)?, trial.scaled(100_000));
     let curves: Vec<(u64, Curves)> = (0..700).zip(cube.curves()).step_by(20).collect();
     let coupling = SharedNoise(cube);
-    let opposite = MeetingTimes::sample(&coupling, |_| (cube.zeros(), cube.ones()), pairs, MAX_STEPS, &trial.run())?;
-    let uniform = MeetingTimes::sample(&coupling, |rng| (cube.zeros(), cube.uniform(rng)), pairs, MAX_STEPS, &trial.run())?;
-    let mut compare = |label, relation, times: &MeetingTimes, theory: &dyn Fn(u64, &Curves) -> f64| {
-        let events = curves.iter().map(|(t, at)| (*t as f64, theory(*t, at), times.apart_after(*t)));
-        trial.frequencies(label, relation, pairs, events);
-    };
-    compare("apart from opposite corners, by steps", Equal, &opposite, &|_, at| at.apart_from_opposite);
-    compare("apart from a uniform corner, by steps", Equal, &uniform, &|_, at| at.apart_from_uniform);
-    compare("apart against the contraction bound, by steps", AtMost, &opposite, &|t, _| cube.contraction().distance_bound(t));
+    let opposite = MeetingTimes::sample(
+        &coupling,
+        |_| (cube.zeros(), cube.ones()),
+        pairs,
+        MAX_STEPS,
+        &trial.run(),
+    )?;
+    let uniform = MeetingTimes::sample(
+        &coupling,
+        |rng| (cube.zeros(), cube.uniform(rng)),
+        pairs,
+        MAX_STEPS,
+        &trial.run(),
+    )?;
+    let mut compare =
+        |label, relation, times: &MeetingTimes, theory: &dyn Fn(u64, &Curves) -> f64| {
+            let events =
+                curves.iter().map(|(t, at)| (*t as f64, theory(*t, at), times.apart_after(*t)));
+            trial.frequencies(label, relation, pairs, events);
+        };
+    compare("apart from opposite corners, by steps", Equal, &opposite, &|_, at| {
+        at.apart_from_opposite
+    });
+    compare("apart from a uniform corner, by steps", Equal, &uniform, &|_, at| {
+        at.apart_from_uniform
+    });
+    compare("apart against the contraction bound, by steps", AtMost, &opposite, &|t, _| {
+        cube.contraction().distance_bound(t)
+    });
     Ok(())
 }
 
@@ -147,15 +210,30 @@ fn cutoff(trial: &mut Trial) -> Outcome {
     let witness = |(k, at): (usize, &Curves)| {
         let is_likelier = |&w: &usize| at.weights[w] > equilibrium[w];
         let at_rest: f64 = (0..=N).filter(is_likelier).map(|w| equilibrium[w]).sum();
-        (window(k), at_rest + at.total_variation, weights.iter().map(|path| path[k]).filter(is_likelier).count())
+        (
+            window(k),
+            at_rest + at.total_variation,
+            weights.iter().map(|path| path[k]).filter(is_likelier).count(),
+        )
     };
-    trial.frequencies("chance of the telling weights, by c", Equal, paths, curves.iter().enumerate().map(witness));
+    trial.frequencies(
+        "chance of the telling weights, by c",
+        Equal,
+        paths,
+        curves.iter().enumerate().map(witness),
+    );
 
     // The limit is approached at the rate of the central limit theorem.
     let limit = |k: usize| statrs::function::erf::erf((-window(k)).exp() / 8_f64.sqrt());
     for (relation, sign, side) in [(AtLeast, -1.0, "below"), (AtMost, 1.0, "above")] {
-        let compare = |(k, at): (usize, &Curves)| (window(k), limit(k) + sign * 0.5 / n.sqrt(), at.total_variation);
-        trial.computed(&format!("total variation by c, limit ± 1/2√n from {side}"), relation, curves.iter().enumerate().map(compare));
+        let compare = |(k, at): (usize, &Curves)| {
+            (window(k), limit(k) + sign * 0.5 / n.sqrt(), at.total_variation)
+        };
+        trial.computed(
+            &format!("total variation by c, limit ± 1/2√n from {side}"),
+            relation,
+            curves.iter().enumerate().map(compare),
+        );
     }
     Ok(())
 }

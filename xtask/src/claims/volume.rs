@@ -19,14 +19,31 @@ type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
         Claim::new("volume/walks", "Each walk in a body settles on the uniform law.", walks),
-        Claim::new("volume/nested-ratios", "When the radius grows by 2^(1/d), the part of a convex body within it at most doubles.", nested_ratios),
-        Claim::new("volume/no-bottleneck", "The grid walk in a convex body of diameter D has a gap of at least π²/4D², and that in a dumbbell does not.", no_bottleneck),
-        Claim::new("volume/coverage", "The 95% intervals for a volume hold the truth in 95% of runs.", coverage),
+        Claim::new(
+            "volume/nested-ratios",
+            "When the radius grows by 2^(1/d), the part of a convex body within it at most doubles.",
+            nested_ratios,
+        ),
+        Claim::new(
+            "volume/no-bottleneck",
+            "The grid walk in a convex body of diameter D has a gap of at least π²/4D², and that in a dumbbell does not.",
+            no_bottleneck,
+        ),
+        Claim::new(
+            "volume/coverage",
+            "The 95% intervals for a volume hold the truth in 95% of runs.",
+            coverage,
+        ),
     ]
 }
 
 /// Where independent chains stand after this many steps, in the user's coordinates.
-fn ends(trial: &mut Trial, body: &Prepared, walk: impl Kernel<State = Point> + Sync, steps: u64) -> Fallible<Vec<DVector<f64>>> {
+fn ends(
+    trial: &mut Trial,
+    body: &Prepared,
+    walk: impl Kernel<State = Point> + Sync,
+    steps: u64,
+) -> Fallible<Vec<DVector<f64>>> {
     let end = |rng: &mut Stream| {
         let mut point = Point::origin(body);
         walk.advance(&mut point, steps, rng);
@@ -68,7 +85,10 @@ fn nested_ratios(trial: &mut Trial) -> Outcome {
         let d = polytope.variables();
         let ratio = |outer: f64| {
             let inner = outer / (1.0 / d as f64).exp2();
-            let body = Prepared::new(&Body::from(polytope.clone()).intersection(&Ball::centred(d, outer)?.into())?, &())?;
+            let body = Prepared::new(
+                &Body::from(polytope.clone()).intersection(&Ball::centred(d, outer)?.into())?,
+                &(),
+            )?;
             let draws = ends(trial, &body, CoordinateHitAndRun::new(&body), 150)?;
             Ok((outer, inner, draws.iter().filter(|x| x.norm() <= inner).count()))
         };
@@ -77,8 +97,18 @@ fn nested_ratios(trial: &mut Trial) -> Outcome {
     let cube = measure(Polytope::cube(3)?, vec![1.0, 1.1, 1.2, 1.3, 1.4, 1.75])?;
     let simplex = measure(Polytope::simplex(4)?, (1..=6).map(|k| f64::from(k) / 6.0).collect())?;
     let draws = trial.scaled(20_000);
-    trial.frequencies("ratio in a cube, by radius", Equal, draws, cube.into_iter().map(|(r, inner, hits)| (r, exact(inner) / exact(r), hits)));
-    trial.frequencies("ratio in a simplex, by radius", AtLeast, draws, simplex.into_iter().map(|(r, _, hits)| (r, 0.5, hits)));
+    trial.frequencies(
+        "ratio in a cube, by radius",
+        Equal,
+        draws,
+        cube.into_iter().map(|(r, inner, hits)| (r, exact(inner) / exact(r), hits)),
+    );
+    trial.frequencies(
+        "ratio in a simplex, by radius",
+        AtLeast,
+        draws,
+        simplex.into_iter().map(|(r, _, hits)| (r, 0.5, hits)),
+    );
     Ok(())
 }
 
@@ -86,28 +116,52 @@ fn nested_ratios(trial: &mut Trial) -> Outcome {
 /// inside. Returns its gap and the diameter of the cells.
 fn grid_walk(side: i32, is_inside: impl Fn(f64, f64) -> bool) -> Fallible<(f64, f64)> {
     let centre = |k: i32| f64::from(2 * k + 1) / f64::from(side) - 1.0;
-    let cells = (0..side * side).map(|k| (k / side, k % side)).filter(|&(x, y)| is_inside(centre(x), centre(y)));
+    let cells = (0..side * side)
+        .map(|k| (k / side, k % side))
+        .filter(|&(x, y)| is_inside(centre(x), centre(y)));
     let cells: Vec<(i32, i32)> = cells.collect();
     let index: HashMap<(i32, i32), usize> = cells.iter().copied().zip(0..).collect();
     let steps = |(i, &(x, y)): (usize, &(i32, i32))| {
-        [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)].map(|cell| (i, *index.get(&cell).unwrap_or(&i), 0.25))
+        [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
+            .map(|cell| (i, *index.get(&cell).unwrap_or(&i), 0.25))
     };
-    let chain = FiniteChain::from_triplets(cells.len(), &cells.iter().enumerate().flat_map(steps).collect::<Vec<_>>())?;
-    let spans = cells.iter().flat_map(|a| cells.iter().map(move |b| ((a.0 - b.0).abs() + 1).pow(2) + ((a.1 - b.1).abs() + 1).pow(2)));
+    let chain = FiniteChain::from_triplets(
+        cells.len(),
+        &cells.iter().enumerate().flat_map(steps).collect::<Vec<_>>(),
+    )?;
+    let spans = cells.iter().flat_map(|a| {
+        cells.iter().map(move |b| ((a.0 - b.0).abs() + 1).pow(2) + ((a.1 - b.1).abs() + 1).pow(2))
+    });
     // Resting half the time keeps the least eigenvalue out of it.
-    Ok((2.0 * chain.lazy().spectral_gap(1e-12, &())?.value, f64::from(spans.max().unwrap_or(0)).sqrt()))
+    Ok((
+        2.0 * chain.lazy().spectral_gap(1e-12, &())?.value,
+        f64::from(spans.max().unwrap_or(0)).sqrt(),
+    ))
 }
 
 /// The bound is that of Payne and Weinberger for diffusion, which the walk tends to.
 fn no_bottleneck(trial: &mut Trial) -> Outcome {
     let gaps = |is_inside: fn(f64, f64) -> bool| {
-        let compare = |side: i32| grid_walk(side, is_inside).map(|(gap, diameter)| (f64::from(side), (PI / diameter).powi(2) / 4.0, gap));
+        let compare = |side: i32| {
+            grid_walk(side, is_inside)
+                .map(|(gap, diameter)| (f64::from(side), (PI / diameter).powi(2) / 4.0, gap))
+        };
         [20, 30, 40, 50, 60].into_iter().map(compare).collect::<Fallible<Vec<_>>>()
     };
-    let strip = gaps(|_, y| y.abs() < 0.2)?.into_iter().map(|(side, _, gap)| (side, (1.0 - (PI / side).cos()) / 2.0, gap));
+    let strip = gaps(|_, y| y.abs() < 0.2)?
+        .into_iter()
+        .map(|(side, _, gap)| (side, (1.0 - (PI / side).cos()) / 2.0, gap));
     trial.computed("gap in a rectangle, by cells across", Equal, strip);
-    trial.computed("gap in an ellipse, by cells across", AtLeast, gaps(|x, y| x.hypot(2.0 * y) < 1.0)?);
-    trial.computed("gap in a triangle, by cells across", AtLeast, gaps(|x, y| 4.0 * y.abs() < x + 1.0)?);
+    trial.computed(
+        "gap in an ellipse, by cells across",
+        AtLeast,
+        gaps(|x, y| x.hypot(2.0 * y) < 1.0)?,
+    );
+    trial.computed(
+        "gap in a triangle, by cells across",
+        AtLeast,
+        gaps(|x, y| 4.0 * y.abs() < x + 1.0)?,
+    );
     let dumbbell = gaps(|x, y| (x.abs() - 0.6).hypot(y) < 0.4 || y.abs() < 0.06)?;
     trial.computed("gap in a dumbbell, by cells across", AtMost, dumbbell);
     Ok(())
@@ -123,9 +177,13 @@ fn coverage(trial: &mut Trial) -> Outcome {
         let (runs, mut events) = (trial.scaled(runs), Vec::new());
         for known in bodies {
             let body = known.body();
-            let measure = |rng: &mut Stream| volume(&body, method, Accuracy::default(), &Run::new(rng.next_u64()));
-            let found = trial.run().replicas(runs, measure)?.into_iter().collect::<Result<Vec<_>, _>>()?;
-            let covered = found.iter().filter(|found| found.estimate.covers(known.ln_volume)).count();
+            let measure = |rng: &mut Stream| {
+                volume(&body, method, Accuracy::default(), &Run::new(rng.next_u64()))
+            };
+            let found =
+                trial.run().replicas(runs, measure)?.into_iter().collect::<Result<Vec<_>, _>>()?;
+            let covered =
+                found.iter().filter(|found| found.estimate.covers(known.ln_volume)).count();
             events.push((known.dimension() as f64, 0.95, covered));
         }
         // Only rejection knows the exact law of its error.

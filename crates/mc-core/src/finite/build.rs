@@ -61,7 +61,9 @@ impl FiniteChain {
         states: usize,
         entries: &[(usize, usize, f64)],
     ) -> Result<Self, MatrixError> {
-        Self::normalised(checked(states, entries.iter().copied())?)
+        let matrix = checked(states, entries.iter().copied())?;
+        let sums = matrix.row_sums();
+        Self::normalised(matrix, &sums)
     }
 
     /// The walk on a graph that takes each edge in proportion to its weight.
@@ -125,16 +127,15 @@ impl FiniteChain {
         }
         match sums.iter().position(|sum| (sum - 1.0).abs() > TYPING) {
             Some(row) => Err(MatrixError::RowSum { row, sum: sums[row] }),
-            None => Ok(Self { rescaled_by, ..Self::normalised(matrix)? }),
+            None => Ok(Self { rescaled_by, ..Self::normalised(matrix, &sums)? }),
         }
     }
 
-    fn normalised(mut matrix: Sparse) -> Result<Self, MatrixError> {
-        let sums = matrix.row_sums();
+    fn normalised(mut matrix: Sparse, sums: &[f64]) -> Result<Self, MatrixError> {
         if let Some(row) = sums.iter().position(|&sum| sum == 0.0 || !sum.is_finite()) {
             return Err(MatrixError::RowSum { row, sum: sums[row] });
         }
-        matrix.divide_rows(&sums);
+        matrix.divide_rows(sums);
         Ok(Self::from_stochastic(matrix))
     }
 }

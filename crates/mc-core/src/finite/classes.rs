@@ -17,13 +17,10 @@ pub struct Class {
     pub period: usize,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Structure(Vec<Class>);
-
 impl FiniteChain {
     /// The classes, in the order of their first states.
     pub fn classes(&self) -> &[Class] {
-        &self.structure.get_or_init(|| Structure(classes(&self.matrix))).0
+        self.classes.get_or_init(|| classes(&self.matrix))
     }
 
     /// The closed classes, in the same order. There is always one.

@@ -21,7 +21,7 @@ use super::{AnalysisError, MAX_DENSE_STATES};
 use crate::linalg::accumulate;
 use crate::{Cancelled, Observer};
 
-/// The most updates in the sparse stage, besides a few for each entry: about ten seconds.
+/// The most updates in the sparse stage, besides a few for each state: about ten seconds.
 const MAX_UPDATES: usize = 30_000_000;
 
 /// The most states in the dense stage.

@@ -49,9 +49,10 @@ impl FiniteChain {
         if self.states() <= MAX_DENSE_STATES {
             let step = raise(&Power::first(&self.matrix), stride, |a, b| a.times(b, observer))?;
             let mut power = step.clone();
-            for point in &mut curve[1..] {
-                *point = power.worst(distance, &stationary);
+            curve[1] = power.worst(distance, &stationary);
+            for point in &mut curve[2..] {
                 power = power.times(&step, observer)?;
+                *point = power.worst(distance, &stationary);
             }
             return Ok(curve);
         }

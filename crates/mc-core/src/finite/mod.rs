@@ -34,7 +34,6 @@ use std::sync::OnceLock;
 pub use analysis::Analysis;
 pub use build::Enumerated;
 pub use classes::Class;
-use classes::Structure;
 pub use conductance::Conductance;
 pub use error::{AnalysisError, MatrixError};
 pub use gap::Gap;
@@ -54,7 +53,7 @@ pub const MAX_DENSE_STATES: usize = 4096;
 pub struct FiniteChain {
     matrix: Sparse,
     rescaled_by: f64,
-    structure: OnceLock<Structure>,
+    classes: OnceLock<Vec<Class>>,
     laws: OnceLock<Vec<Law>>,
     cumulative: OnceLock<Sparse>,
 }
@@ -65,7 +64,7 @@ impl FiniteChain {
         Self {
             matrix,
             rescaled_by: 0.0,
-            structure: OnceLock::new(),
+            classes: OnceLock::new(),
             laws: OnceLock::new(),
             cumulative: OnceLock::new(),
         }

@@ -130,8 +130,9 @@ impl Row {
 
     fn drop_zeros(&mut self) {
         self.terms.retain(|(_, value)| {
-            self.forgiven |= value.is_zero() && value.differs_from_zero();
-            !value.is_zero()
+            let is_zero = value.is_zero();
+            self.forgiven |= is_zero && value.differs_from_zero();
+            !is_zero
         });
     }
 

@@ -168,7 +168,6 @@ impl Annealing {
     fn blocks(&self, tally: &AnnealingTally, units: &[f64], costs: &[f64]) -> Vec<AnnealingBlock> {
         let mut blocks = Vec::new();
         for (stratum, (&units, &cost)) in units.iter().zip(costs).enumerate() {
-            let parts = (units * cost / BLOCK_WORK).ceil().clamp(1.0, MAX_SLOTS as f64) as usize;
             match stratum.checked_sub(1) {
                 None => {
                     // Rays cost nothing to split, and may be all the work that there is.
@@ -177,10 +176,13 @@ impl Annealing {
                     let block = (bundles * cost, Task::Rays { bundles: bundles as u64 });
                     blocks.extend(std::iter::repeat_n(block, parts as usize));
                 }
-                Some(node) => blocks.extend(
-                    (tally.nodes[node].legs(units, parts))
-                        .map(|leg| (leg.batches as f64 * cost, Task::Chains { node, leg })),
-                ),
+                Some(node) => {
+                    let parts = (units * cost / BLOCK_WORK).ceil().clamp(1.0, MAX_SLOTS as f64);
+                    let legs = tally.nodes[node].legs(units, parts as usize);
+                    blocks.extend(
+                        legs.map(|leg| (leg.batches as f64 * cost, Task::Chains { node, leg })),
+                    );
+                }
             }
         }
         blocks.sort_by(|a, b| b.0.total_cmp(&a.0));
