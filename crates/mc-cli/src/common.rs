@@ -1,20 +1,16 @@
-//! What every command shares: its options, and the shape of its report.
+//! The options that commands share.
 
-use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use clap::Args;
-use mc_core::{Deadline, Run};
-use serde::Serialize;
+use clap::{Args, ValueEnum};
+use mc_core::distance::Distance;
+use mc_core::{Accuracy, AccuracyError, Deadline, Run};
 
 use crate::progress::Progress;
-
-/// A result that prints for people, and serialises for `--json`.
-pub(crate) trait Report: Display + Serialize {
-    /// Whether the request was met.
-    fn is_met(&self) -> bool;
-}
+use crate::report::{Report, Status};
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -30,22 +26,64 @@ pub(crate) struct Common {
     time_limit: Option<Duration>,
     /// Print the result as one JSON object
     #[arg(long, global = true)]
-    pub(crate) json: bool,
+    json: bool,
     /// Show no progress bar
     #[arg(long, short, global = true)]
-    quiet: bool,
+    pub(crate) quiet: bool,
 }
 
 impl Common {
-    /// Runs a job with the chosen seed, threads, time limit and progress bar.
-    pub(crate) fn run<T>(&self, job: impl FnOnce(&Run) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    /// Runs a job with the chosen seed, threads, time limit and progress bar, and prints its report.
+    pub(crate) fn report<R: Report>(
+        &self,
+        job: impl FnOnce(&Run) -> anyhow::Result<R>,
+    ) -> anyhow::Result<ExitCode> {
         let threads = self.threads.map_or(0, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
         pool.build_global().context("cannot start the threads")?;
         let progress = Progress::new(self.quiet, self.time_limit.map(Deadline::after));
         // A short seed is easy to retype, and survives any JSON reader.
         let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
-        job(&Run::new(seed).observed_by(&progress))
+        let report = job(&Run::new(seed).observed_by(&progress))?;
+        drop(progress);
+        let text = if self.json { serde_json::to_string(&report)? } else { report.to_string() };
+        match writeln!(io::stdout(), "{}", text.trim_end()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(ExitCode::from(u8::from(report.status() != Status::Ok))),
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct AccuracyArguments {
+    /// Answer within a factor 1 ± E of the truth
+    #[arg(long, value_name = "E", default_value_t = Accuracy::default().error(), allow_negative_numbers = true)]
+    error: f64,
+    /// The probability that the interval holds
+    #[arg(long, value_name = "P", default_value_t = Accuracy::default().confidence(), allow_negative_numbers = true)]
+    confidence: f64,
+}
+
+impl AccuracyArguments {
+    pub(crate) fn get(&self) -> Result<Accuracy, AccuracyError> {
+        Accuracy::new(self.error, self.confidence)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum DistanceName {
+    /// Total variation
+    Tv,
+    /// Relative pointwise distance
+    Rpd,
+}
+
+impl DistanceName {
+    pub(crate) fn get(self) -> Distance {
+        match self {
+            Self::Tv => Distance::TotalVariation,
+            Self::Rpd => Distance::RelativePointwise,
+        }
     }
 }
 

@@ -1,17 +1,20 @@
 //! The `rapidmix` command line: arguments, progress and output. It holds no algorithm.
 
 mod chain;
+mod colorings;
 mod common;
+mod graph_file;
 mod notation;
 mod output;
 mod progress;
+mod report;
 mod volume;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use common::{Common, Report};
+use common::Common;
 pub use output::write_whole;
 
 /// Samples from, and counts, spaces too large to list.
@@ -29,6 +32,9 @@ enum Command {
     /// Estimate the volume of a polytope, with an interval
     #[command(after_help = EXIT_STATUS)]
     Volume(volume::Arguments),
+    /// Count or sample the proper colourings of a graph
+    #[command(subcommand, alias = "colourings")]
+    Colorings(colorings::Command),
     /// Analyse a finite Markov chain exactly: its stationary law, gap and mixing time
     #[command(after_help = EXIT_STATUS)]
     Chain(chain::Arguments),
@@ -41,24 +47,18 @@ const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no ans
 pub fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     let outcome = match command {
-        Command::Chain(arguments) => common
-            .run(|run| chain::run(&arguments, run))
-            .and_then(|report| print(&report, common.json)),
-        Command::Volume(arguments) => common
-            .run(|run| volume::run(&arguments, run))
-            .and_then(|report| print(&report, common.json)),
+        Command::Volume(arguments) => common.report(|run| volume::run(&arguments, run)),
+        Command::Colorings(colorings::Command::Count(arguments)) => {
+            common.report(|run| colorings::count::run(&arguments, common.quiet, run))
+        }
+        Command::Colorings(colorings::Command::Sample(arguments)) => {
+            common.report(|run| colorings::sample::run(&arguments, run))
+        }
+        Command::Chain(arguments) => common.report(|run| chain::run(&arguments, run)),
     };
     outcome.unwrap_or_else(|error| {
         // With standard error closed too, the status is all that is left to tell.
         let _ = writeln!(io::stderr(), "error: {error:#}");
         ExitCode::from(2)
     })
-}
-
-fn print(report: &impl Report, as_json: bool) -> anyhow::Result<ExitCode> {
-    let text = if as_json { serde_json::to_string(report)? } else { report.to_string() };
-    match writeln!(io::stdout(), "{}", text.trim_end()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::from(u8::from(!report.is_met()))),
-    }
 }

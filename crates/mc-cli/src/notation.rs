@@ -1,6 +1,11 @@
 //! Sizes for people to read.
 
 use std::f64::consts::LN_10;
+use std::fmt;
+
+use mc_core::{Estimate, Guarantee};
+
+use crate::report::Status;
 
 /// The size with this logarithm, to `digits` significant digits, even past the range of `f64`.
 pub(crate) fn size(ln_size: f64, digits: usize) -> String {
@@ -28,10 +33,36 @@ pub(crate) fn number(value: f64) -> String {
 }
 
 /// A fraction as a percentage with two significant digits, rounded up.
-pub(crate) fn percentage(fraction: f64) -> String {
+fn percentage(fraction: f64) -> String {
     let decimals = (-1.0 - fraction.log10().floor()).clamp(0.0, 12.0);
     let unit = 10_f64.powf(-decimals);
     format!("{:.*}%", decimals as usize, (100.0 * fraction / unit).ceil() * unit)
+}
+
+/// The lines for a size, which is only a size "so far" if the request was not met.
+pub(crate) fn write_estimate(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    status: Status,
+    estimate: &Estimate,
+) -> fmt::Result {
+    let label = if status == Status::Ok { name } else { "so far" };
+    let Estimate { ln_value, ln_interval: [low, high], confidence, guarantee } = *estimate;
+    if guarantee == Guarantee::Exact {
+        writeln!(f, "{label:<10} {} (exact)", size(ln_value, 7))?;
+        return writeln!(f, "ln {name:<7} {ln_value:.6}");
+    }
+    let error = estimate.relative_error();
+    let decimals = (2.0 - error.log10()).clamp(3.0, 12.0) as usize;
+    let [value, from, to] = [ln_value, low, high].map(|ln_size| size(ln_size, decimals + 1));
+    let confidence = (confidence * 1e12).round() / 1e10;
+    writeln!(
+        f,
+        "{label:<10} {value} ± {} ({confidence}% confidence, {guarantee})",
+        percentage(error)
+    )?;
+    writeln!(f, "interval   {from} to {to}")?;
+    writeln!(f, "ln {name:<7} {ln_value:.decimals$}")
 }
 
 #[cfg(test)]

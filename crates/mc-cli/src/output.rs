@@ -1,21 +1,44 @@
 //! Files that appear whole or not at all.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
 
 /// Writes a file, leaving any old one as it was if that fails.
-pub fn write_whole(path: &Path, contents: &str) -> anyhow::Result<()> {
+pub fn write_whole(path: &Path, contents: &str) -> Result<()> {
+    stream_whole(path, |output| Ok(output.write_all(contents.as_bytes())?))
+}
+
+/// The same, for contents that come a little at a time.
+pub(crate) fn stream_whole(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&mut dyn Write>) -> Result<()>,
+) -> Result<()> {
+    let buffered = |file: &mut dyn Write| {
+        let mut output = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut output)?;
+        anyhow::Ok(output.flush()?)
+    };
     let write = || {
         // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, contents);
+            return buffered(&mut File::create(path)?);
         }
         let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(contents.as_bytes())?;
-        file.commit()
+        buffered(&mut file)?;
+        Ok(file.commit()?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Checks that an output would not replace the input.
+pub(crate) fn expect_other_file(output: &Path, input: &Path) -> Result<()> {
+    let is_same = output
+        .canonicalize()
+        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
+    ensure!(!is_same, "{} is the input, and would be overwritten", output.display());
+    Ok(())
 }

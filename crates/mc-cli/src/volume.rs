@@ -5,24 +5,21 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::{Args, ValueEnum};
-use mc_core::{Accuracy, Estimate, Guarantee, Run};
+use mc_core::{Estimate, Run};
 use mc_volume::{Method, PrepareError, Setting, VolumeError};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::common::Report;
-use crate::notation::{percentage, size};
+use crate::common::AccuracyArguments;
+use crate::notation::write_estimate;
+use crate::report::{Report, Status};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// The polytope, as a cdd or lrs .ine file
     body: PathBuf,
-    /// Answer within a factor 1 ± E of the truth
-    #[arg(long, value_name = "E", default_value_t = Accuracy::default().error(), allow_negative_numbers = true)]
-    error: f64,
-    /// The probability that the interval holds
-    #[arg(long, value_name = "P", default_value_t = Accuracy::default().confidence(), allow_negative_numbers = true)]
-    confidence: f64,
+    #[command(flatten)]
+    accuracy: AccuracyArguments,
     /// How to find the volume
     #[arg(long, value_enum, default_value_t = MethodName::Auto, ignore_case = true)]
     method: MethodName,
@@ -38,15 +35,6 @@ enum MethodName {
     Rejection,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Status {
-    Ok,
-    Empty,
-    Unbounded,
-    Unconverged,
-}
-
 /// All that is known when the command ends.
 pub(crate) struct VolumeReport {
     status: Status,
@@ -59,7 +47,7 @@ pub(crate) struct VolumeReport {
 }
 
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<VolumeReport> {
-    let accuracy = Accuracy::new(arguments.error, arguments.confidence)?;
+    let accuracy = arguments.accuracy.get()?;
     let method = match arguments.method {
         MethodName::Auto => Method::Auto,
         MethodName::NestedBalls => Method::NestedBalls,
@@ -91,8 +79,8 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<VolumeRepo
 }
 
 impl Report for VolumeReport {
-    fn is_met(&self) -> bool {
-        self.status == Status::Ok
+    fn status(&self) -> Status {
+        self.status
     }
 }
 
@@ -125,7 +113,7 @@ impl fmt::Display for VolumeReport {
             _ => {}
         }
         if let Some(estimate) = &self.estimate {
-            write_estimate(f, if self.is_met() { "volume" } else { "so far" }, estimate)?;
+            write_estimate(f, "volume", self.status, estimate)?;
         }
         if let Some(Setting { dimension, ambient_dimension, method, approximate_equalities }) =
             self.setting
@@ -144,23 +132,4 @@ impl fmt::Display for VolumeReport {
         }
         writeln!(f, "seed       {}", self.seed)
     }
-}
-
-fn write_estimate(f: &mut fmt::Formatter<'_>, label: &str, estimate: &Estimate) -> fmt::Result {
-    let Estimate { ln_value, ln_interval: [low, high], confidence, guarantee } = *estimate;
-    if guarantee == Guarantee::Exact {
-        writeln!(f, "{label:<10} {} (exact)", size(ln_value, 7))?;
-        return writeln!(f, "ln volume  {ln_value:.6}");
-    }
-    let error = estimate.relative_error();
-    let decimals = (2.0 - error.log10()).clamp(3.0, 12.0) as usize;
-    let [value, from, to] = [ln_value, low, high].map(|ln_size| size(ln_size, decimals + 1));
-    let confidence = (confidence * 1e12).round() / 1e10;
-    writeln!(
-        f,
-        "{label:<10} {value} ± {} ({confidence}% confidence, {guarantee})",
-        percentage(error)
-    )?;
-    writeln!(f, "interval   {from} to {to}")?;
-    writeln!(f, "ln volume  {ln_value:.decimals$}")
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rand::Rng;
 use rayon::prelude::*;
 
 use crate::{Cancelled, Observer, Stream, stream};
@@ -67,6 +68,11 @@ impl<'a> Run<'a> {
         stream(self.seed, u64::MAX)
     }
 
+    /// A run for one part of the work, with streams of its own.
+    pub fn fork(&self, part: u64) -> Self {
+        Self { seed: stream(self.seed, u64::MAX - 1 - part).next_u64(), ..*self }
+    }
+
     /// Runs a plan until it stops or the observer cancels, and says which.
     ///
     /// After a cancellation the tally holds every block that was finished.
@@ -88,7 +94,12 @@ impl<'a> Run<'a> {
         (tally, Ok(()))
     }
 
-    fn run_round<P: Plan>(&self, plan: &P, round: Round<P::Block>, first: u64) -> Vec<P::Output> {
+    pub(crate) fn run_round<P: Plan>(
+        &self,
+        plan: &P,
+        round: Round<P::Block>,
+        first: u64,
+    ) -> Vec<P::Output> {
         let Round { blocks, progress: [before, after] } = round;
         let share = (after - before) / blocks.len() as f64;
         let finished = AtomicUsize::new(0);
@@ -111,7 +122,6 @@ impl<'a> Run<'a> {
 
 #[cfg(test)]
 mod tests {
-    use rand::Rng;
 
     use super::*;
 

@@ -72,8 +72,8 @@ impl From<Accuracy> for (f64, f64) {
     }
 }
 
-/// How far an answer can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How far an answer can be trusted. Of two guarantees, the greater is the weaker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum Guarantee {

@@ -4,7 +4,8 @@
 //! - A [`Plan`] cuts a computation into blocks, and [`Run::execute`] spreads them over threads.
 //!   One seed gives one answer at any thread count.
 //! - An [`Estimate`] is a size on the log scale, with its interval and its [`Guarantee`].
-//! - [`product`] turns a sampler into a counter, with proved sample sizes.
+//! - [`product`] turns a sampler into a counter, with proved sample sizes, and [`self_reducible`]
+//!   goes both ways.
 //! - [`distance`] says how far a law is from stationary, and [`spectral`] finds eigenvalues.
 //! - `finite`, behind the feature of that name, analyses a chain exactly.
 //! - [`verify`] puts claims about chains to the test.
@@ -42,6 +43,7 @@ mod metropolis;
 mod observer;
 pub mod product;
 mod replicas;
+pub mod self_reducible;
 pub mod spectral;
 mod spread;
 mod stream;

@@ -30,6 +30,31 @@ impl Run<'_> {
         ending.map(|()| results)
     }
 
+    /// Hands the results of `count` independent runs of a job to a sink, in an order that threads do
+    /// not change. At most `held` of them wait in memory.
+    pub fn stream_replicas<T: Send, E: From<Cancelled>>(
+        &self,
+        count: u64,
+        held: u64,
+        job: impl Fn(&mut Stream) -> T + Sync,
+        mut sink: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let plan = Replicas { count: 0, job, result: PhantomData };
+        let (mut done, mut first_block) = (0, 0);
+        for batch in stretches(count, held.max(1)) {
+            let blocks: Vec<u64> = stretches(batch, batch.div_ceil(MAX_BLOCKS as u64)).collect();
+            let (ordered, progress) =
+                (blocks.len(), [done, done + batch].map(|n| n as f64 / count as f64));
+            let outputs = self.run_round(&plan, Round { blocks, progress }, first_block);
+            if outputs.len() < ordered {
+                return Err(Cancelled.into());
+            }
+            outputs.into_iter().flatten().try_for_each(&mut sink)?;
+            (done, first_block) = (done + batch, first_block + ordered as u64);
+        }
+        Ok(())
+    }
+
     /// Runs independent chains, and folds the draws of each into a record of its own.
     ///
     /// ```

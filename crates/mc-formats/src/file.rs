@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
+
 /// The largest file that is read: 1 GiB.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -31,6 +33,15 @@ pub enum ReadError {
         /// The line and the cause.
         error: crate::ine::IneError,
     },
+    /// It holds no valid graph.
+    #[cfg(feature = "graph")]
+    #[error("{}: {error}", path.display())]
+    Graph {
+        /// The file.
+        path: PathBuf,
+        /// The line and the cause.
+        error: crate::graph::GraphFileError,
+    },
     /// It holds no valid matrix.
     #[cfg(feature = "chain")]
     #[error("{}: {error}", path.display())]
@@ -53,14 +64,21 @@ pub enum ReadError {
     },
 }
 
-/// Reads a file as UTF-8, or as UTF-16 if it starts with that byte-order mark.
+/// Reads a file as UTF-8, or as UTF-16 if it starts with that byte-order mark. A name that ends in
+/// `.gz` is unpacked, and the limit then holds for the result.
 pub fn read_text(path: &Path) -> Result<String, ReadError> {
     let failed = |error| ReadError::Io { path: path.into(), error };
     let file = File::open(path).map_err(failed)?;
-    let mut bytes = Vec::new();
-    // Pipes have no length until they are read.
-    if file.metadata().map_err(failed)?.len() > MAX_FILE_BYTES
-        || file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64
+    let (length, mut bytes) = (file.metadata().map_err(failed)?.len(), Vec::new());
+    let source: Box<dyn Read> = match path.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("gz") => {
+            Box::new(MultiGzDecoder::new(file))
+        }
+        _ => Box::new(file),
+    };
+    // Pipes and archives have no length until they are read.
+    if length > MAX_FILE_BYTES
+        || source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64
             > MAX_FILE_BYTES
     {
         return Err(ReadError::TooLarge(path.into()));

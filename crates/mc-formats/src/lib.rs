@@ -1,7 +1,7 @@
 //! Readers for the files that rapidmix users bring.
 //!
 //! Each format is a module behind a feature of the same name. Its parser takes text, and
-//! [`read_body`] and [`read_chain`] take a path.
+//! [`read_body`], [`read_chain`] and [`read_graphs`] take a path.
 //!
 //! ```
 //! let triangle = mc_formats::ine::parse("begin 3 3 integer  0 1 0  0 0 1  1 -1 -1 end")?;
@@ -11,11 +11,17 @@
 
 #[cfg(feature = "chain")]
 mod chain;
+#[cfg(feature = "draws")]
+pub mod draws;
 mod file;
+#[cfg(feature = "graph")]
+pub mod graph;
 #[cfg(feature = "ine")]
 pub mod ine;
 #[cfg(feature = "matrix")]
 pub mod matrix;
+#[cfg(feature = "matrix")]
+mod records;
 #[cfg(any(feature = "ine", feature = "matrix"))]
 mod text;
 
@@ -24,6 +30,16 @@ pub use chain::{ChainOptions, LabelledChain, read_chain};
 pub use file::{MAX_FILE_BYTES, ReadError, read_text};
 #[cfg(any(feature = "ine", feature = "matrix"))]
 pub use text::AtLine;
+
+/// Reads the graphs in a file, as [`graph::parse`] does.
+#[cfg(feature = "graph")]
+pub fn read_graphs(
+    path: &std::path::Path,
+    header: Option<bool>,
+) -> Result<Vec<graph::NamedGraph>, ReadError> {
+    graph::parse(&read_text(path)?, header)
+        .map_err(|error| ReadError::Graph { path: path.into(), error })
+}
 
 /// Reads the convex body in a file, which must be in the [`ine`] format.
 #[cfg(feature = "ine")]

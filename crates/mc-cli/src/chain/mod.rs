@@ -6,13 +6,14 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use mc_core::Run;
-use mc_core::distance::Distance;
+
 use mc_core::finite::{Analysis, MatrixError};
 use mc_formats::{ChainOptions, ReadError};
 use report::ChainReport;
 
+use crate::common::DistanceName;
 use crate::write_whole;
 
 #[derive(Args)]
@@ -36,14 +37,6 @@ pub(crate) struct Arguments {
     normalize: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DistanceName {
-    /// Total variation
-    Tv,
-    /// Relative pointwise distance
-    Rpd,
-}
-
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<ChainReport> {
     let Arguments { matrix, epsilon, distance, plot, transpose, normalize } = arguments;
     ensure!(
@@ -57,10 +50,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<ChainRepor
         plot.iter().all(|plot| is_svg(plot) && plot != matrix),
         "--plot needs a file of its own, ending in .svg"
     );
-    let distance = match distance {
-        DistanceName::Tv => Distance::TotalVariation,
-        DistanceName::Rpd => Distance::RelativePointwise,
-    };
+    let distance = distance.get();
     let options = ChainOptions { transpose: *transpose, normalize: *normalize };
     let input =
         mc_formats::read_chain(matrix, options).map_err(|error| with_advice(error, options))?;

@@ -8,8 +8,8 @@ use mc_formats::LabelledChain;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::common::Report;
 use crate::notation::number;
+use crate::report::{Report, Status};
 
 /// The most states, and the most classes, that are listed for people.
 const LISTED: usize = 24;
@@ -115,8 +115,8 @@ impl ChainReport {
 }
 
 impl Report for ChainReport {
-    fn is_met(&self) -> bool {
-        self.shortfall().is_none()
+    fn status(&self) -> Status {
+        self.shortfall().map_or(Status::Ok, |_| Status::Unconverged)
     }
 }
 
@@ -163,7 +163,7 @@ impl Serialize for ChainReport {
             listed.is_none().then(|| "there are too many stationary laws to list".to_string());
         let steps = |time: u128| u64::try_from(time).map_or(json!(time as f64), Value::from);
         json!({
-            "status": if self.is_met() { "ok" } else { "unconverged" },
+            "status": self.status(),
             "message": self.shortfall().or(too_many),
             "states": chain.states(),
             "labels": self.input.labels,

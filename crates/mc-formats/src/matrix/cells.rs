@@ -1,7 +1,10 @@
 //! From the text of a table to rows of cells, and from a cell to a number.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use std::convert::Infallible;
 
+use csv::StringRecord;
+
+use crate::records::{for_each_record, separator};
 use crate::text::lines;
 
 /// A row that is not empty.
@@ -25,36 +28,16 @@ pub(super) fn rows(text: &str) -> Vec<Row> {
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("# ");
     let content: Vec<(usize, &str)> =
         lines(text.trim_start_matches('\u{feff}')).filter(|(_, line)| is_content(line)).collect();
-    // Commas may be decimal marks and spaces may be padding, so they yield to the others.
-    let with_digits = || {
-        content
-            .iter()
-            .map(|(_, line)| line)
-            .filter(|line| line.contains(|c: char| c.is_ascii_digit()))
-    };
-    let separates = |mark: &u8| {
-        let outside_quotes =
-            |line: &&&str| line.split('"').step_by(2).any(|part| part.contains(char::from(*mark)));
-        2 * with_digits().filter(outside_quotes).count() > with_digits().count()
-    };
-    let separator = [b';', b'\t', b','].into_iter().find(separates).unwrap_or(b' ');
-    let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).trim(Trim::All).delimiter(separator);
-
-    // Records are read from the lines with content alone, and get their numbers back afterwards.
-    let joined = content.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n");
-    let joined = if separator == b' ' { joined.replace('\t', " ") } else { joined };
-    let row = |record: StringRecord| {
-        let line = content[record.position().map_or(0, |position| position.line() as usize - 1)].0;
-        let cells = if separator == b' ' {
-            record.iter().filter(|cell| !cell.is_empty()).collect()
-        } else {
-            record
-        };
-        Row { line, cells }
-    };
-    let records = builder.from_reader(joined.as_bytes()).into_records().map_while(Result::ok);
-    records.map(row).filter(|row| !row.cells.as_slice().is_empty()).collect()
+    let with_digits = content
+        .iter()
+        .map(|(_, line)| *line)
+        .filter(|line| line.contains(|c: char| c.is_ascii_digit()));
+    let mut rows = Vec::new();
+    let Ok(()) = for_each_record(&content, separator(with_digits), |line, cells| {
+        rows.push(Row { line, cells: cells.into() });
+        Ok::<_, Infallible>(())
+    });
+    rows
 }
 
 /// A cell such as `1,200`, unless another shows that commas mark decimals.
@@ -75,7 +58,7 @@ pub(super) fn ambiguous_comma<'a>(
 }
 
 /// A decimal with a point or a comma, a fraction, a percentage, or the dash that stands for zero.
-pub(super) fn number(cell: &str) -> Option<f64> {
+pub(crate) fn number(cell: &str) -> Option<f64> {
     if cell == "-" {
         return Some(0.0);
     }

@@ -13,6 +13,9 @@ mod layout;
 mod market;
 mod table;
 
+#[cfg(feature = "graph")]
+pub(crate) use cells::number;
+
 /// A square matrix as a file gave it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
@@ -93,9 +96,10 @@ impl Fault {
 /// A table may use commas, semicolons, tabs or spaces, and have labels for its rows, its columns or
 /// both. Titles, notes and empty rows are skipped. An empty cell is 0.
 pub fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
+    if is_market(text) { market::parse(text) } else { table::parse(text) }
+}
+
+pub(crate) fn is_market(text: &str) -> bool {
     let start = text.trim_start_matches(|c: char| c.is_whitespace() || c == '%' || c == '\u{feff}');
-    match start.get(..12) {
-        Some(mark) if mark.eq_ignore_ascii_case("MatrixMarket") => market::parse(text),
-        _ => table::parse(text),
-    }
+    start.get(..12).is_some_and(|mark| mark.eq_ignore_ascii_case("MatrixMarket"))
 }

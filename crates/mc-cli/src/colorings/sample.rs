@@ -1,0 +1,249 @@
+//! `rapidmix colorings sample`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+use mc_colorings::{Color, MethodUse, SampleError, SampleMethod, SampleOptions, Sampler};
+use mc_core::distance::Distance;
+use mc_core::{Cancelled, Guarantee, Run};
+use mc_formats::draws::{DrawWriter, Format};
+use serde::Serialize;
+
+use super::{Input, Shape};
+use crate::common::DistanceName;
+use crate::notation::number;
+use crate::output::{expect_other_file, stream_whole};
+use crate::report::{Each, Report, Status};
+
+/// The most colours that are printed, where there is no `--out`.
+const MAX_PRINTED: u64 = 100_000_000;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// The number of independent colourings
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=1 << 40), allow_negative_numbers = true)]
+    draws: u64,
+    /// How far from uniform a draw may be, where it cannot be perfect
+    #[arg(long, default_value_t = SampleOptions::default().epsilon, allow_negative_numbers = true)]
+    epsilon: f64,
+    /// How that distance is measured
+    #[arg(long, value_enum, default_value_t = DistanceName::Tv, ignore_case = true)]
+    distance: DistanceName,
+    /// Write the draws here, a row for each, with colours that count from 0 [default: print them]
+    #[arg(long, value_name = "FILE.csv|FILE.npy")]
+    out: Option<PathBuf>,
+    /// How to sample
+    #[arg(long, value_enum, default_value_t = MethodName::Auto, ignore_case = true)]
+    method: MethodName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    /// The one with the strongest guarantee, for each part of the graph
+    Auto,
+    /// Perfect, from exact counts
+    Counts,
+    /// Perfect, by coupling from the past
+    BoundingChain,
+    /// Proved, by heat-bath sweeps
+    Scan,
+    /// Proved, by Glauber dynamics; only for k > 2Δ
+    Glauber,
+    /// Estimated, by sweeps until well after coupled copies meet
+    Meeting,
+    /// Estimated, by rejection from sequential Monte Carlo
+    Particles,
+}
+
+#[derive(Serialize)]
+pub(crate) struct SampleReport {
+    status: Status,
+    message: Option<String>,
+    guarantee: Option<Guarantee>,
+    draws: u64,
+    distance: Distance,
+    epsilon: f64,
+    methods: Vec<MethodUse>,
+    #[serde(flatten)]
+    shape: Shape,
+    out: Option<String>,
+    /// The names of the vertices and the draws, if they go to no file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    names: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    colorings: Vec<Vec<Color>>,
+}
+
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>> {
+    let Arguments { input, draws, epsilon, distance, out, method } = arguments;
+    let method = match method {
+        MethodName::Auto => SampleMethod::Auto,
+        MethodName::Counts => SampleMethod::Counts,
+        MethodName::BoundingChain => SampleMethod::BoundingChain,
+        MethodName::Scan => SampleMethod::Scan,
+        MethodName::Glauber => SampleMethod::Glauber,
+        MethodName::Meeting => SampleMethod::Meeting,
+        MethodName::Particles => SampleMethod::Particles,
+    };
+    let options = SampleOptions {
+        method,
+        distance: distance.get(),
+        epsilon: *epsilon,
+        memory: input.bytes(),
+    };
+    let format = out
+        .as_deref()
+        .map(|path| Format::of(path).context("--out must end in .csv or .npy"))
+        .transpose()?;
+    let problems = input.read()?;
+    let printed = problems
+        .iter()
+        .map(|(problem, _)| problem.vertices() as u64 + 8)
+        .sum::<u64>()
+        .saturating_mul(*draws);
+    ensure!(out.is_some() || printed <= MAX_PRINTED, "so many draws need --out");
+    let several = problems.len() > 1;
+    let paths = (1..).map(|index| {
+        out.as_deref().map(|path| if several { numbered(path, index) } else { path.into() })
+    });
+
+    Each::of(problems.into_iter().zip(paths).collect(), run, |((problem, shape), path), run| {
+        path.iter().try_for_each(|path| expect_other_file(path, &input.file.graph))?;
+        let (message, guarantee, methods, out, names, colorings) = Default::default();
+        let (distance, epsilon) = (options.distance, options.epsilon);
+        let mut report = SampleReport {
+            status: Status::Ok,
+            message,
+            guarantee,
+            draws: 0,
+            distance,
+            epsilon,
+            methods,
+            shape,
+            out,
+            names,
+            colorings,
+        };
+        let outcome = Sampler::new(problem, options, run).map_err(Into::into).and_then(|sampler| {
+            report.methods = sampler.methods();
+            report.deliver(&sampler, *draws, path.as_deref().zip(format), run)
+        });
+        let Err(error) = outcome else { return Ok(report) };
+        (report.status, report.message) = match error
+            .downcast_ref()
+            .copied()
+            .or(error.downcast_ref::<Cancelled>().map(|&stop| stop.into()))
+        {
+            Some(SampleError::Empty(obstacle)) => (
+                Status::Empty,
+                Some(format!("there is no colouring: {}", report.shape.explain(obstacle))),
+            ),
+            Some(short @ (SampleError::Unconverged(_) | SampleError::HeavyTail(_))) => {
+                (Status::Unconverged, Some(short.to_string()))
+            }
+            Some(short @ SampleError::Unsuitable(..)) if method == SampleMethod::Auto => {
+                (Status::Unconverged, Some(short.to_string()))
+            }
+            _ => return Err(error),
+        };
+        Ok(report)
+    })
+}
+
+/// `draws.csv` becomes `draws-3.csv`.
+fn numbered(path: &Path, index: usize) -> PathBuf {
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{index}"));
+    path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+}
+
+impl SampleReport {
+    fn deliver(
+        &mut self,
+        sampler: &Sampler,
+        draws: u64,
+        file: Option<(&Path, Format)>,
+        run: &Run,
+    ) -> Result<()> {
+        let names = (0..self.shape.vertices).map(|v| self.shape.names.get(v));
+        if let Some((path, format)) = file {
+            stream_whole(path, |output| {
+                let mut writer =
+                    DrawWriter::new(output, format, names, &[draws, self.shape.vertices as u64])?;
+                sampler
+                    .for_each_draw(draws, run, |coloring| anyhow::Ok(writer.push(&coloring)?))?;
+                Ok(writer.finish()?)
+            })?;
+            self.out = Some(path.display().to_string());
+        } else {
+            (self.colorings, self.names) =
+                (sampler.draws(draws, run)?, names.map(String::from).collect());
+        }
+        (self.draws, self.guarantee) = (draws, Some(sampler.guarantee()));
+        Ok(())
+    }
+}
+
+impl Report for SampleReport {
+    fn status(&self) -> Status {
+        self.status
+    }
+}
+
+impl fmt::Display for SampleReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { draws, distance, epsilon, .. } = self;
+        match (self.guarantee, &self.message) {
+            (Some(Guarantee::Exact), _) => {
+                writeln!(f, "draws      {draws}, perfectly uniform (exact)")?
+            }
+            (Some(guarantee), _) => writeln!(
+                f,
+                "draws      {draws}, each within {} of uniform in {distance} ({guarantee})",
+                number(*epsilon)
+            )?,
+            (_, Some(message)) if self.status == Status::Empty => writeln!(f, "{message}")?,
+            (_, message) => writeln!(f, "unconverged: {}", message.as_deref().unwrap_or(""))?,
+        }
+        for used in &self.methods {
+            write!(f, "method     {} on {} vertices", used.method, used.vertices)?;
+            used.sweeps.iter().try_for_each(|sweeps| write!(f, ", {sweeps} sweeps"))?;
+            used.meeting_time
+                .iter()
+                .try_for_each(|time| write!(f, "; coupled copies met within {time}"))?;
+            used.particles
+                .iter()
+                .try_for_each(|particles| write!(f, ", in populations of {particles}"))?;
+            used.weight_spread
+                .iter()
+                .try_for_each(|spread| write!(f, " whose ln weights spread by {spread:.2}"))?;
+            writeln!(f)?;
+        }
+        self.shape.fmt(f)?;
+        self.out.iter().try_for_each(|path| writeln!(f, "written    {path}"))?;
+        if !self.names.is_empty() {
+            let names: Vec<String> = self
+                .names
+                .iter()
+                .map(|name| {
+                    if name.contains(' ') {
+                        format!("{name:?}")
+                    } else {
+                        name.escape_debug().to_string()
+                    }
+                })
+                .collect();
+            writeln!(f, "vertices   {}", names.join(" "))?;
+        }
+        for coloring in &self.colorings {
+            write!(f, "colouring ")?;
+            coloring.iter().try_for_each(|color| write!(f, " {color}"))?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}

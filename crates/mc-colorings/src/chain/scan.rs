@@ -1,0 +1,127 @@
+//! The heat bath in systematic scan, and Dobrushin's bound on its mixing time.
+
+use mc_core::distance::Distance;
+use mc_core::{Enumerable, Kernel};
+use mc_coupling::Coupling;
+use rand::{Rng, RngExt};
+
+use super::heat_bath::{free_color, outcomes, update};
+use super::{MixingError, expect_epsilon, ln_total_variation};
+use crate::{Color, Problem};
+
+/// The sweeps for which Dobrushin's recursion is followed, before it is extrapolated.
+const FOLLOWED: u64 = 12;
+/// How long it is followed in the hope that it starts to shrink everywhere.
+const PATIENCE: u64 = 100;
+
+/// One step is a sweep: a [heat-bath](crate::HeatBath) update of every vertex in order.
+///
+/// It reads memory in order and misses no vertex, so it is the quickest of the chains. It is also its
+/// own [`Coupling`], in which each update agrees as often as any coupling can make it.
+#[derive(Clone, Copy, Debug)]
+pub struct Scan<'a> {
+    pub(crate) problem: &'a Problem,
+}
+
+impl<'a> Scan<'a> {
+    /// The chain on the colourings of a problem.
+    pub fn new(problem: &'a Problem) -> Result<Self, MixingError> {
+        Ok(Self { problem: problem.expect_chain()? })
+    }
+
+    /// The sweeps that are proved to bring any start within the lists to `epsilon` from uniform.
+    ///
+    /// Changing one neighbour moves the update of v by at most 1/(|L(v)| − deg v) in total variation.
+    /// So coupled copies disagree at v with probability at most p(v), where p starts at 1 and
+    ///
+    /// ```text
+    /// p(v) ← Σ p(u) / (|L(v)| − deg v),   over the neighbours u, at each update of v.
+    /// ```
+    ///
+    /// Then TV ≤ Σ p(v). The recursion is linear and monotone, so once a sweep shrinks every entry by
+    /// a factor r, each later one does. That is so for k > 2Δ, and for fewer colours where vertices of
+    /// high degree have neighbours of low degree.
+    pub fn mixing_time(&self, distance: Distance, epsilon: f64) -> Result<u64, MixingError> {
+        let problem = self.problem;
+        let ln_end = ln_total_variation(problem, distance, expect_epsilon(epsilon)?);
+        let mut p = vec![1.0_f64; problem.vertices()];
+        for sweeps in (1..=PATIENCE).take_while(|_| problem.slack(1) > 0) {
+            let (mut least, mut most) = (f64::INFINITY, 0.0_f64);
+            for v in 0..p.len() {
+                let room = (problem.list(v).len() - problem.degree(v)) as f64;
+                // The floor only raises the bound, and keeps the ratios defined.
+                let next =
+                    (problem.neighbours(v).map(|u| p[u]).sum::<f64>() / room).max(1e-3 * p[v]);
+                (least, most) = (least.min(next / p[v]), most.max(next / p[v]));
+                p[v] = next;
+            }
+            let excess = p.iter().sum::<f64>().ln() - ln_end;
+            // The margin is for rounding.
+            let ln_rate = most.ln() + 1e-11;
+            if excess < -1e-9 {
+                return Ok(sweeps);
+            } else if sweeps >= FOLLOWED
+                && ln_rate < 0.0
+                && (ln_rate < -1e-3 || problem.slack(2) > 0)
+            {
+                return Ok(sweeps + ((excess + 1e-9) / -ln_rate).ceil() as u64);
+            } else if least >= 1.0 {
+                break;
+            }
+        }
+        Err(problem.jerrum_slack().err().unwrap_or(MixingError::NoChain))
+    }
+}
+
+impl Kernel for Scan<'_> {
+    type State = Vec<Color>;
+    type Info = ();
+
+    fn step<R: Rng + ?Sized>(&self, coloring: &mut Vec<Color>, rng: &mut R) {
+        (0..self.problem.vertices()).for_each(|v| update(self.problem, v, coloring, rng));
+    }
+}
+
+impl Enumerable for Scan<'_> {
+    fn transitions(&self, coloring: &Vec<Color>) -> Vec<(Vec<Color>, f64)> {
+        (0..self.problem.vertices()).fold(vec![(coloring.clone(), 1.0)], |law, v| {
+            law.iter().flat_map(|(state, mass)| outcomes(self.problem, v, state, *mass)).collect()
+        })
+    }
+}
+
+impl Coupling for Scan<'_> {
+    type Kernel = Self;
+
+    fn kernel(&self) -> &Self {
+        self
+    }
+
+    fn step<R: Rng + ?Sized>(&self, x: &mut Vec<Color>, y: &mut Vec<Color>, rng: &mut R) {
+        let (problem, mut blocked) = (self.problem, Vec::new());
+        for v in 0..problem.vertices() {
+            let first = free_color(problem, v, x, rng);
+            let mut second = first;
+            if problem.neighbours(v).any(|u| x[u] != y[u]) {
+                let [free_x, free_y] = [&*x, &*y].map(|state| {
+                    problem.blocked(v, state, &mut blocked);
+                    (problem.list(v).len() - blocked.len()) as u32
+                });
+                // Whether a uniform colour of one copy falls in the mass that the two laws share.
+                let is_shared = |color, other: &[Color], own: u32, rng: &mut R| {
+                    !problem.is_blocked(v, color, other)
+                        && rng.random_range(0..free_x.max(free_y)) < own
+                };
+                if !first.is_some_and(|color| is_shared(color, y, free_x, rng)) {
+                    second = loop {
+                        let color = free_color(problem, v, y, rng);
+                        if !color.is_some_and(|color| is_shared(color, x, free_y, rng)) {
+                            break color;
+                        }
+                    };
+                }
+            }
+            (x[v], y[v]) = (first.unwrap_or(x[v]), second.unwrap_or(y[v]));
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Uniform colourings, each piece of the graph by the method with the strongest guarantee.
+
+mod engine;
+mod meeting;
+mod rejection;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use engine::{Engine, Request};
+use mc_core::distance::Distance;
+use mc_core::{Cancelled, Guarantee, Run, Stream};
+use rejection::Excess;
+
+use crate::exact::{self, Budget, Stop};
+use crate::reduce::{Piece, Reduction};
+use crate::{Color, DEFAULT_MEMORY, MixingError, Obstacle, Problem, Shortfall};
+
+/// How to sample the parts of the graph that no formula covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+pub enum SampleMethod {
+    /// For each part, the first of the others that applies.
+    #[default]
+    Auto,
+    /// Perfect samples from exact counts.
+    Counts,
+    /// Perfect samples by coupling from the past. It applies for k > 3Δ, and often with fewer colours.
+    BoundingChain,
+    /// A [`Scan`](crate::Scan) of the proved length. It applies for k > 2Δ, and at times with fewer.
+    Scan,
+    /// [`Glauber`](crate::Glauber) dynamics of the proved length, for k > 2Δ.
+    Glauber,
+    /// A scan whose length is estimated from the meeting of coupled copies. It needs k ≥ Δ + 2, so that
+    /// every colouring can be reached.
+    Meeting,
+    /// Rejection from sequential Monte Carlo, with an estimated bound on the weights. It needs no chain
+    /// to be connected.
+    Particles,
+}
+
+impl SampleMethod {
+    fn guarantee(self) -> Guarantee {
+        match self {
+            Self::Auto | Self::Counts | Self::BoundingChain => Guarantee::Exact,
+            Self::Scan | Self::Glauber => Guarantee::Proved,
+            Self::Meeting | Self::Particles => Guarantee::Estimated,
+        }
+    }
+}
+
+impl fmt::Display for SampleMethod {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(
+            ["auto", "counts", "bounding-chain", "scan", "glauber", "meeting", "particles"]
+                [*self as usize],
+        )
+    }
+}
+
+/// A request for samples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SampleOptions {
+    /// The method.
+    pub method: SampleMethod,
+    /// How the distance from uniform is measured.
+    pub distance: Distance,
+    /// The distance that each draw may have, in (0, 1].
+    pub epsilon: f64,
+    /// The bytes for the tables of exact counts. Particles may take a quarter of it on each thread.
+    pub memory: usize,
+}
+
+impl Default for SampleOptions {
+    fn default() -> Self {
+        Self {
+            method: SampleMethod::Auto,
+            distance: Distance::TotalVariation,
+            epsilon: 0.01,
+            memory: DEFAULT_MEMORY,
+        }
+    }
+}
+
+/// Why there are no samples.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum SampleError {
+    /// The distance is out of range.
+    #[error("epsilon must be above 0 and at most 1, not {0}")]
+    Epsilon(f64),
+    /// There is no colouring.
+    #[error("there is no colouring: {0}")]
+    Empty(Obstacle),
+    /// The chosen method has no proof here.
+    #[error(transparent)]
+    Unproved(#[from] MixingError),
+    /// The chosen method does not work here.
+    #[error("the method `{0}` does not apply: {1}")]
+    Unsuitable(SampleMethod, &'static str),
+    /// The particles were too unsteady, or the run was stopped.
+    #[error(transparent)]
+    Unconverged(#[from] Shortfall),
+    /// The weights of the particles passed their bound so often that the draws may be this far from uniform.
+    #[error(
+        "the weights of the particles show a total variation of up to {0:.2e}, more than was asked"
+    )]
+    HeavyTail(f64),
+}
+
+impl From<Cancelled> for SampleError {
+    fn from(cancelled: Cancelled) -> Self {
+        Self::Unconverged(cancelled.into())
+    }
+}
+
+/// What one method does for a [`Sampler`]. Over several pieces, each figure is the largest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct MethodUse {
+    /// The method.
+    pub method: SampleMethod,
+    /// The vertices of its pieces.
+    pub vertices: usize,
+    /// The updates of each vertex in a draw, if it runs a chain.
+    pub sweeps: Option<u64>,
+    /// The most sweeps that coupled copies took to meet, if that set the length.
+    pub meeting_time: Option<u64>,
+    /// The size of a population, if it has particles.
+    pub particles: Option<usize>,
+    /// The standard deviation of ln Ẑ between populations, if it has particles.
+    pub weight_spread: Option<f64>,
+}
+
+/// A plan for independent draws, each uniform or within the requested distance of it.
+///
+/// ```
+/// use mc_colorings::{Problem, SampleOptions, Sampler};
+/// use mc_core::{Guarantee, Run};
+///
+/// // Glauber dynamics is frozen here.
+/// let triangle = Problem::from_edges(3, [(0, 1), (1, 2), (2, 0)], 3)?;
+/// let sampler = Sampler::new(triangle, SampleOptions::default(), &Run::new(1))?;
+/// assert_eq!(sampler.guarantee(), Guarantee::Exact);
+/// let draws: std::collections::HashSet<_> = sampler.draws(200, &Run::new(1))?.into_iter().collect();
+/// assert_eq!(draws.len(), 6);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Sampler {
+    problem: Problem,
+    reduction: Reduction,
+    /// One for each piece.
+    engines: Vec<Engine>,
+    /// The share of the distance that is left for particles.
+    tolerance: f64,
+}
+
+impl Sampler {
+    /// Chooses the methods and their lengths, on the current thread pool.
+    pub fn new(problem: Problem, options: SampleOptions, run: &Run) -> Result<Self, SampleError> {
+        let SampleOptions { method, distance, epsilon, memory } = options;
+        if !(epsilon > 0.0 && epsilon <= 1.0) {
+            return Err(SampleError::Epsilon(epsilon));
+        }
+        let reduction = Reduction::new(&problem).map_err(SampleError::Empty)?;
+        // Where a bounding chain is sure to coalesce, it is quicker than tables.
+        let wants_counts = |piece: &Piece| match method {
+            SampleMethod::Auto => piece.problem.has_lists() || piece.problem.slack(3) <= 0,
+            _ => method == SampleMethod::Counts,
+        };
+        let cheap = Budget { is_for_sampling: true, ..Budget::cheap(memory, run.observer) };
+        let budget = if method == SampleMethod::Counts {
+            Budget { work: f64::INFINITY, ..cheap }
+        } else {
+            cheap
+        };
+        let counted: Vec<&Piece> =
+            reduction.pieces.iter().filter(|piece| wants_counts(piece)).collect();
+        let solved = exact::solve(&counted, budget).map_err(|stop| match stop {
+            Stop::Zero(obstacle) => SampleError::Empty(obstacle),
+            _ => Cancelled.into(),
+        })?;
+
+        // Distances of independent pieces add, or compound.
+        let inexact = (reduction.pieces.len() - solved.iter().flatten().count()).max(1) as f64;
+        let epsilon = match distance {
+            Distance::TotalVariation => epsilon / inexact,
+            Distance::RelativePointwise => (epsilon.ln_1p() / inexact).exp_m1(),
+        };
+        let mut solved = solved.into_iter();
+        let engine = |(index, piece): (u64, &Piece)| match wants_counts(piece)
+            .then(|| solved.next())
+        {
+            Some(Some(Some(solved))) => Ok(Engine::Counts(solved)),
+            _ => {
+                Request { problem: &piece.problem, distance, epsilon, memory, run: run.fork(index) }
+                    .engine(method)
+            }
+        };
+        let engines: Vec<Engine> =
+            (0..).zip(&reduction.pieces).map(engine).collect::<Result<_, _>>()?;
+        let tolerance = epsilon
+            * engines.iter().filter(|engine| matches!(engine, Engine::Particles(_))).count() as f64;
+        Ok(Self { problem, reduction, engines, tolerance })
+    }
+
+    /// The problem.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The weakest guarantee of any piece. With `Exact`, the draws are exactly uniform.
+    pub fn guarantee(&self) -> Guarantee {
+        self.methods().iter().map(|used| used.method.guarantee()).max().unwrap_or(Guarantee::Exact)
+    }
+
+    /// The methods in use, with their diagnostics. There are none if formulas cover the whole graph.
+    pub fn methods(&self) -> Vec<MethodUse> {
+        let mut methods = BTreeMap::<SampleMethod, MethodUse>::new();
+        for (engine, piece) in self.engines.iter().zip(&self.reduction.pieces) {
+            let new = engine.describe(piece.problem.vertices());
+            let all = methods.entry(new.method).or_insert(MethodUse { vertices: 0, ..new });
+            all.vertices += new.vertices;
+            all.sweeps = all.sweeps.max(new.sweeps);
+            all.meeting_time = all.meeting_time.max(new.meeting_time);
+            all.particles = all.particles.max(new.particles);
+            all.weight_spread = all.weight_spread.zip(new.weight_spread).map(|(a, b)| a.max(b));
+        }
+        methods.into_values().collect()
+    }
+
+    /// Independent colourings, each with a colour for every vertex.
+    pub fn draws(&self, count: u64, run: &Run) -> Result<Vec<Vec<Color>>, SampleError> {
+        let mut draws = Vec::new();
+        self.for_each_draw(count, run, |coloring| {
+            draws.push(coloring);
+            Ok(())
+        })
+        .map(|()| draws)
+    }
+
+    /// Hands the same colourings to a sink, holding only a few at a time. After an error, those that
+    /// it has received must be discarded.
+    pub fn for_each_draw<E: From<SampleError> + From<Cancelled>>(
+        &self,
+        count: u64,
+        run: &Run,
+        mut sink: impl FnMut(Vec<Color>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let held = ((1 << 22) / (self.problem.vertices() as u64 + 16)).clamp(16, 1 << 16);
+        let mut excess = 0.0;
+        run.stream_replicas(
+            count,
+            held,
+            |rng| self.draw(run, rng),
+            |drawn| {
+                let (coloring, Excess(more)) = drawn?;
+                excess += more;
+                sink(coloring)
+            },
+        )?;
+        // The populations that set the bound had no excess either.
+        match excess / (count as f64 + rejection::CALIBRATION) {
+            seen if seen > self.tolerance => Err(SampleError::HeavyTail(seen).into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn draw(&self, run: &Run, rng: &mut Stream) -> Result<(Vec<Color>, Excess), Cancelled> {
+        let mut excess = Excess(0.0);
+        let part = |(engine, piece): (&Engine, &Piece)| {
+            engine.draw(&piece.problem, &mut excess, run.observer, rng)
+        };
+        let parts =
+            self.engines.iter().zip(&self.reduction.pieces).map(part).collect::<Result<_, _>>()?;
+        Ok((self.reduction.assemble(&self.problem, parts, rng), excess))
+    }
+}

@@ -1,0 +1,71 @@
+//! Uniform colourings by rejection from sequential Monte Carlo.
+//!
+//! A population gives an estimate Ẑ and a colouring. Keeping the colouring with probability Ẑ/C makes
+//! it exactly uniform if Ẑ never passes C. Otherwise its total variation is at most E(Ẑ − C)⁺/Z. C is
+//! set from the spread of ln Ẑ, which is close to normal, and that excess is then measured as the
+//! draws are made.
+
+use mc_core::{Accuracy, Cancelled, Moments, Observer, Run, Stream};
+use rand::RngExt;
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::smc::{Estimation, Smc};
+use crate::{Color, Problem, Shortfall};
+
+/// The least number of populations that set the bound.
+pub(super) const CALIBRATION: f64 = crate::smc::LEAST_REPLICAS as f64;
+/// The spread is known only roughly, so it is taken to be this much larger.
+const CAUTION: f64 = 1.3;
+
+/// The sum of (Ẑ − C)⁺/C. For each draw, its mean bounds the total variation.
+pub(super) struct Excess(pub(super) f64);
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Rejection {
+    smc: Smc,
+    pub(super) particles: usize,
+    pub(super) spread: f64,
+    ln_bound: f64,
+}
+
+impl Rejection {
+    pub(super) fn new(
+        problem: &Problem,
+        epsilon: f64,
+        memory: usize,
+        run: &Run,
+    ) -> Result<Self, Shortfall> {
+        let smc = Smc::new(problem);
+        let (replicas, ending) =
+            Estimation::new(&smc, Accuracy::default(), memory, true, run).run(run);
+        ending?;
+        let (ln_mean, _) = replicas.mean().ok_or(Shortfall::NoColoring)?;
+        let living = replicas.ln_estimates.iter().copied().filter(|ln| ln.is_finite());
+        let spread = living.clone().collect::<Moments>().variance().sqrt();
+        // Tilted by Ẑ, the law of ln Ẑ is centred σ²/2 above ln Z.
+        let (sigma, quantile) = (CAUTION * spread, -Normal::standard().inverse_cdf(epsilon / 2.0));
+        let ln_bound = living.fold(ln_mean + sigma * (sigma / 2.0 + quantile), f64::max) + 0.01;
+        Ok(Self { particles: replicas.particles, smc, spread, ln_bound })
+    }
+
+    pub(super) fn draw(
+        &self,
+        excess: &mut Excess,
+        observer: &dyn Observer,
+        rng: &mut Stream,
+    ) -> Result<Vec<Color>, Cancelled> {
+        loop {
+            observer.check()?;
+            if let Some((ln_estimate, coloring)) =
+                self.smc.weighted_draw(self.particles, observer, rng)?
+            {
+                let share = (ln_estimate - self.ln_bound).exp();
+                if rng.random::<f64>() < share {
+                    excess.0 += (share - 1.0).max(0.0);
+                    return Ok(coloring);
+                }
+            }
+        }
+    }
+}

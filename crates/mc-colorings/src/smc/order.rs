@@ -1,0 +1,38 @@
+//! The order in which particles colour the vertices.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::Problem;
+
+/// Maximum cardinality search (Tarjan and Yannakakis): next is the vertex that may have the fewest
+/// colours left. Cycles then close early, and on a chordal graph all weights are equal.
+///
+/// Ties go to the higher degree, so that hubs are coloured before their neighbours hem them in.
+pub(super) fn most_constrained_first(problem: &Problem) -> Vec<u32> {
+    let n = problem.vertices();
+    let mut room: Vec<i64> = (0..n).map(|v| problem.list(v).len() as i64).collect();
+    let mut starts: Vec<usize> = (0..n).collect();
+    starts.sort_by_key(|&v| (room[v], Reverse(problem.degree(v))));
+    let (mut order, mut is_done, mut queue) =
+        (Vec::with_capacity(n), vec![false; n], BinaryHeap::new());
+    for start in starts {
+        let mut next = Some(start);
+        while let Some(v) = next {
+            if !std::mem::replace(&mut is_done[v], true) {
+                order.push(v as u32);
+                for u in problem.neighbours(v).filter(|&u| !is_done[u]) {
+                    room[u] -= 1;
+                    queue.push((
+                        -room[u],
+                        problem.degree(u) as u32,
+                        Reverse(order.len() as u32),
+                        u,
+                    ));
+                }
+            }
+            next = queue.pop().map(|(.., u)| u);
+        }
+    }
+    order
+}

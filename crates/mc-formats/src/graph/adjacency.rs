@@ -1,0 +1,55 @@
+//! Graphs from square matrices.
+
+use std::collections::HashMap;
+
+use super::{Fault, GraphFileError, MAX_VERTICES, NamedGraph, Names};
+use crate::matrix::{self, Matrix};
+use crate::text::lines;
+
+/// A symmetric matrix has an edge for each pair of entries, and any other has one for each entry.
+pub(super) fn from_matrix(mut matrix: Matrix) -> Result<NamedGraph, GraphFileError> {
+    if matrix.size > MAX_VERTICES {
+        return Err(Fault::TooLarge.at(1));
+    }
+    let is_symmetric = is_symmetric(&mut matrix.entries);
+    matrix.entries.retain(|&(i, j, _)| !is_symmetric || i <= j);
+    let edge = |(i, j, value): (usize, usize, f64)| {
+        (i as u32, j as u32, if is_symmetric && i == j { value / 2.0 } else { value })
+    };
+    let names = matrix.labels.map_or(Names::From(1), Names::Words);
+    Ok(NamedGraph::new(matrix.size, matrix.entries.into_iter().map(edge), names))
+}
+
+fn is_symmetric(entries: &mut [(usize, usize, f64)]) -> bool {
+    let pair = |&(i, j, _): &(usize, usize, f64)| (i.min(j), i.max(j));
+    entries.sort_by_key(pair);
+    entries.chunk_by(|a, b| pair(a) == pair(b)).all(|entries| {
+        let sum = |is_upper: bool| {
+            entries
+                .iter()
+                .filter(|(i, j, _)| i != j && (i < j) == is_upper)
+                .map(|entry| entry.2)
+                .sum::<f64>()
+        };
+        sum(true) == sum(false)
+    })
+}
+
+/// The matrix in a square table, unless that is better read as a list of edges.
+pub(super) fn from_table(text: &str) -> Option<Matrix> {
+    // A long list is told by its shape, without being parsed twice.
+    let mut shapes = HashMap::<usize, usize>::new();
+    for (_, line) in lines(text).filter(|(_, line)| !line.trim().is_empty()).take(64) {
+        *shapes.entry(line.split([',', ';', '\t', ' ']).count()).or_default() += 1;
+    }
+    let (width, rows) = shapes.into_iter().max_by_key(|&(width, rows)| (rows, width))?;
+    let mut matrix = (rows <= width + 1).then(|| matrix::parse(text).ok())??;
+    let is_binary = matrix.entries.iter().all(|entry| entry.2 == 1.0);
+    let is_hollow = matrix.entries.iter().all(|(i, j, _)| i != j);
+    let is_adjacency = match matrix.size {
+        // As a list, `0 1` and `1 0` give the same graph but for the repeat.
+        ..3 => matrix.labels.is_some() && is_binary && is_hollow,
+        _ => is_binary || (is_hollow && is_symmetric(&mut matrix.entries)),
+    };
+    is_adjacency.then_some(matrix)
+}

@@ -1,0 +1,137 @@
+//! Graphs, from DIMACS, graph6, Matrix Market, edge lists and adjacency tables.
+//!
+//! Loops and repeated edges are kept, and directions are dropped.
+//!
+//! ```
+//! let graphs = mc_formats::graph::parse("Friends\nfrom;to\nAda;Émile\nÉmile;Kurt\n", None)?;
+//! assert_eq!((graphs[0].graph.edge_count(), &*graphs[0].names.get(1)), (2, "Émile"));
+//! # Ok::<(), mc_formats::graph::GraphFileError>(())
+//! ```
+
+mod adjacency;
+mod dimacs;
+mod edge_list;
+mod graph6;
+mod heading;
+mod names;
+
+pub use names::Names;
+use petgraph::graph::UnGraph;
+
+use crate::matrix;
+
+/// The most vertices in a file.
+pub const MAX_VERTICES: usize = 20_000_000;
+
+/// A graph as a file gave it.
+#[derive(Clone, Debug)]
+pub struct NamedGraph {
+    /// The weight of an edge is the number of times that it counts. It is 1 unless the file is a
+    /// matrix. A loop counts at both of its ends, so it weighs half of its entry on the diagonal.
+    pub graph: UnGraph<(), f64>,
+    /// What the file calls each vertex.
+    pub names: Names,
+    /// The colour lists of a DIMACS file. Vertices and colours count from 0 here.
+    pub lists: Vec<(usize, Vec<u32>)>,
+}
+
+impl NamedGraph {
+    fn new(
+        vertices: usize,
+        edges: impl ExactSizeIterator<Item = (u32, u32, f64)>,
+        names: Names,
+    ) -> Self {
+        let mut graph = UnGraph::with_capacity(vertices, edges.len());
+        (0..vertices).for_each(|_| _ = graph.add_node(()));
+        graph.extend_with_edges(edges);
+        Self { graph, names, lists: Vec::new() }
+    }
+}
+
+/// A fault, and the line where it shows.
+pub type GraphFileError = crate::AtLine<Fault>;
+
+/// The cause of a [`GraphFileError`]. Text from the file is held quoted.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// There is no edge and no vertex.
+    #[error("no graph was found")]
+    Empty,
+    /// It is in a format that is not read.
+    #[error("this looks like {0}; give DIMACS, graph6, Matrix Market or a list of edges")]
+    Unsupported(&'static str),
+    /// A line is malformed.
+    #[error("expected {0}, but found {1}")]
+    Expected(&'static str, String),
+    /// A vertex is out of range.
+    #[error("there is no vertex {0}: they are numbered from 1 to {1}")]
+    Vertex(usize, usize),
+    /// It is past [`MAX_VERTICES`].
+    #[error("the graph has more than the limit of {MAX_VERTICES} vertices")]
+    TooLarge,
+    /// A file has fewer edges than it says.
+    #[error("the header promises {promised} edges, but the file has {found}; it may be cut short")]
+    Count {
+        /// The edges promised.
+        promised: usize,
+        /// The edges found.
+        found: usize,
+    },
+    /// The first row of an edge list is unlike the rest.
+    #[error("{0} may be a header or part of the graph")]
+    Header(String),
+    /// A matrix cannot be read.
+    #[error(transparent)]
+    Matrix(matrix::Fault),
+}
+
+impl Fault {
+    fn at(self, line: usize) -> GraphFileError {
+        GraphFileError::new(line, self)
+    }
+}
+
+/// Parses a file, whose contents tell its format. Only graph6 holds more than one graph.
+///
+/// `header` says whether an edge list starts with a header. It is needed only after [`Fault::Header`].
+pub fn parse(text: &str, header: Option<bool>) -> Result<Vec<NamedGraph>, GraphFileError> {
+    let text = text.trim_start_matches('\u{feff}');
+    let graph = if matrix::is_market(text) {
+        adjacency::from_matrix(
+            matrix::parse(text).map_err(|error| Fault::Matrix(error.fault).at(error.line))?,
+        )?
+    } else if graph6::recognises(text) {
+        return graph6::parse(text);
+    } else if dimacs::recognises(text) {
+        dimacs::parse(text)?
+    } else if let Some(format) = foreign_format(text) {
+        return Err(Fault::Unsupported(format).at(1));
+    } else if let Some(matrix) = adjacency::from_table(text) {
+        adjacency::from_matrix(matrix)?
+    } else {
+        edge_list::parse(text, header)?
+    };
+    Ok(vec![graph])
+}
+
+/// Formats that might otherwise pass for a list of edges.
+fn foreign_format(text: &str) -> Option<&'static str> {
+    let start: String = text.trim_start().chars().take(200).collect::<String>().to_lowercase();
+    let begins = |marks: &[&str]| marks.iter().any(|mark| start.starts_with(mark));
+    [
+        (start.contains('\0'), "a binary file"),
+        (begins(&["<?xml", "<graphml", "<gexf"]), "XML"),
+        (begins(&["{", "["]), "JSON"),
+        (begins(&["*vertices", "*network"]), "a Pajek file"),
+        (
+            begins(&["graph", "digraph", "strict ", "creator "])
+                && start.contains(['{', '['])
+                && !start.contains("{}"),
+            "DOT or GML",
+        ),
+        (begins(&[">>sparse6<<", ">>digraph6<<", ":", "&"]), "sparse6 or digraph6"),
+    ]
+    .into_iter()
+    .find_map(|(applies, format)| applies.then_some(format))
+}
