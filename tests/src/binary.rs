@@ -20,7 +20,7 @@ impl Outcome {
     /// Runs a command on a file, from the folder of this crate.
     pub fn of(program: &str, command: &str, file: &Path, options: &str) -> Self {
         let mut process = Command::new(program);
-        process.current_dir(env!("CARGO_MANIFEST_DIR")).arg(command).arg(file);
+        process.current_dir(env!("CARGO_MANIFEST_DIR")).args(command.split(' ')).arg(file);
         let output = process.args(options.split_whitespace()).output().expect("the binary starts");
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());

@@ -1,10 +1,12 @@
-//! What the tests and `cargo xtask` share: polytopes of known volume, scores over many seeds, and
-//! runs of the binary.
+//! What the tests and `cargo xtask` share: polytopes of known volume, graphs, scores over many
+//! seeds, and runs of the binary.
 
 mod binary;
+mod graphs;
 mod known;
 mod score;
 
 pub use binary::Outcome;
+pub use graphs::{Graph, all_colorings, coloring_suite, count_by, exact_count, score_estimates};
 pub use known::{Known, coverage_suite};
 pub use score::{Score, assert_volume, on_threads};

@@ -3,10 +3,10 @@
 use mc_core::{Accuracy, Estimate, Moments, Run};
 use mc_volume::{Body, Method, Volume, VolumeError, volume};
 
-/// How a method did on one body.
+/// How a method did on one input.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Score {
-    /// The errors of ln V.
+    /// The errors of the logarithm.
     pub errors: Moments,
     /// The runs whose interval held the truth.
     pub covered: u64,
@@ -25,16 +25,24 @@ impl Score {
     ) -> Result<Self, VolumeError> {
         let mut score = Self::default();
         for seed in 0..seeds {
-            let estimate: Estimate = volume(&body(), method, accuracy, &Run::new(seed))?.estimate;
-            let error = estimate.ln_value - ln_volume;
-            score.errors.push(error);
-            score.covered += u64::from(estimate.covers(ln_volume));
-            score.within_request += u64::from(error.exp_m1().abs() <= accuracy.error());
+            score.push(
+                volume(&body(), method, accuracy, &Run::new(seed))?.estimate,
+                ln_volume,
+                accuracy,
+            );
         }
         Ok(score)
     }
 
-    /// The mean squared error of ln V.
+    /// Adds one run.
+    pub fn push(&mut self, estimate: Estimate, ln_size: f64, accuracy: Accuracy) {
+        let error = estimate.ln_value - ln_size;
+        self.errors.push(error);
+        self.covered += u64::from(estimate.covers(ln_size));
+        self.within_request += u64::from(error.exp_m1().abs() <= accuracy.error());
+    }
+
+    /// The mean squared error of the logarithm.
     pub fn mean_squared_error(&self) -> f64 {
         let runs = self.errors.count() as f64;
         self.errors.mean().powi(2) + self.errors.variance() * (runs - 1.0) / runs

@@ -4,13 +4,13 @@ use std::process::Command;
 
 #[test]
 fn light_crates_need_no_solver_and_no_parser() -> Result<(), Box<dyn std::error::Error>> {
-    for package in ["mc-core", "mc-coupling"] {
+    for package in ["mc-core", "mc-coupling", "mc-colorings"] {
         let arguments =
             ["tree", "--offline", "--edges", "normal", "--prefix", "none", "--package", package];
         let tree = String::from_utf8(Command::new(env!("CARGO")).args(arguments).output()?.stdout)?;
         let names: Vec<&str> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
         assert!(names.contains(&"rayon"), "{tree}");
-        for heavy in ["faer", "nalgebra", "petgraph", "csv", "clap", "serde"] {
+        for heavy in ["faer", "nalgebra", "csv", "clap", "serde"] {
             assert!(!names.contains(&heavy), "{package} depends on {heavy}");
         }
     }

@@ -22,7 +22,7 @@ enum Task {
     /// Measure speed and accuracy, beside the targets
     #[command(subcommand)]
     Bench(bench::Bench),
-    /// Check the files in a folder and its subfolders against their EXPECTED.tsv
+    /// Check the files in a folder and its subfolders against their tables of right answers
     Corpus { folder: PathBuf },
 }
 

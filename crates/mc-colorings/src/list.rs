@@ -13,6 +13,7 @@ pub(crate) enum List<'a> {
 }
 
 impl List<'_> {
+    #[inline]
     pub(crate) fn len(self) -> usize {
         match self {
             Self::Full(k) => k as usize,
@@ -20,6 +21,7 @@ impl List<'_> {
         }
     }
 
+    #[inline]
     pub(crate) fn nth(self, rank: usize) -> Color {
         match self {
             Self::Full(_) => rank as Color,
@@ -27,6 +29,7 @@ impl List<'_> {
         }
     }
 
+    #[inline]
     pub(crate) fn rank(self, color: Color) -> Option<usize> {
         match self {
             Self::Full(k) => (color < k).then_some(color as usize),
@@ -34,6 +37,7 @@ impl List<'_> {
         }
     }
 
+    #[inline]
     pub(crate) fn contains(self, color: Color) -> bool {
         self.rank(color).is_some()
     }
@@ -48,6 +52,7 @@ impl List<'_> {
     }
 
     /// A uniform colour. The list must have one.
+    #[inline]
     pub(crate) fn random<R: Rng + ?Sized>(self, rng: &mut R) -> Color {
         self.nth(rng.random_range(0..self.len() as u32) as usize)
     }

@@ -225,14 +225,17 @@ impl Problem {
             && coloring.iter().enumerate().all(|(v, &color)| self.allows(v, color, coloring))
     }
 
+    #[inline]
     pub(crate) fn adjacency(&self, v: usize) -> &[u32] {
         &self.neighbours[self.starts[v]..self.starts[v + 1]]
     }
 
+    #[inline]
     pub(crate) fn neighbours(&self, v: usize) -> impl Iterator<Item = usize> + Clone + use<'_> {
         self.adjacency(v).iter().map(|&u| u as usize)
     }
 
+    #[inline]
     pub(crate) fn degree(&self, v: usize) -> usize {
         self.adjacency(v).len()
     }
@@ -241,6 +244,11 @@ impl Problem {
         self.adjacency(u).binary_search(&(v as u32)).is_ok()
     }
 
+    pub(crate) fn full_list(&self) -> List<'static> {
+        List::Full(self.k)
+    }
+
+    #[inline]
     pub(crate) fn list(&self, v: usize) -> List<'_> {
         self.lists.get(v).and_then(Option::as_deref).map_or(List::Full(self.k), List::Only)
     }
@@ -254,11 +262,13 @@ impl Problem {
     }
 
     /// Whether a neighbour has this colour.
+    #[inline]
     pub(crate) fn is_blocked(&self, v: usize, color: Color, coloring: &[Color]) -> bool {
         // With no early exit there is no branch to mispredict, and the loads overlap.
         self.neighbours(v).fold(false, |blocked, u| blocked | (coloring[u] == color))
     }
 
+    #[inline]
     pub(crate) fn allows(&self, v: usize, color: Color, coloring: &[Color]) -> bool {
         self.list(v).contains(color) & !self.is_blocked(v, color, coloring)
     }

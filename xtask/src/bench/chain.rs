@@ -13,8 +13,8 @@ use rand::RngExt;
 use rapidmix_tests::on_threads;
 use tempfile::NamedTempFile;
 
+use super::peak_megabytes;
 use super::python::Environment;
-use super::scaling;
 
 const PACKAGES: [&str; 4] = ["quantecon==0.11.*", "deeptime==0.5.*", "PyDTMC==8.7.*", "scipy"];
 const TOLERANCE: f64 = 1e-6;
@@ -108,7 +108,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         let lazy = FiniteChain::from_weights(side * side, &entries)?.lazy();
         Ok(lazy.spectral_gap(TOLERANCE, &())?.value)
     })?;
-    let peak = scaling::peak_megabytes();
+    let peak = peak_megabytes();
     let file = save(entries.iter().flat_map(|&(i, j, weight)| [i as f64, j as f64, weight]))?;
     table.row(
         "Spectral gap, 10⁶ states",

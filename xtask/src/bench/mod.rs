@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: the figures in `docs/benchmarks.md`.
 
 mod chain;
+mod colorings;
 mod coverage;
 mod driver;
 mod python;
@@ -10,11 +11,15 @@ mod yardstick;
 
 use anyhow::Result;
 use clap::Subcommand;
+use cpu_time::ProcessTime;
+use rapidmix_tests::on_threads;
 
 #[derive(Subcommand)]
 pub(crate) enum Bench {
     /// Finite chains against quantecon, deeptime, PyDTMC and scipy
     Chain(chain::Arguments),
+    /// Colourings beside ganak and importance sampling, and the coverage of their intervals
+    Colorings(colorings::Arguments),
     /// The generic driver against a hand-written loop
     Driver,
     /// CPU time × squared error against the best peers, and a cube in 500 dimensions
@@ -30,10 +35,27 @@ pub(crate) enum Bench {
 impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         match self {
+            Self::Colorings(arguments) => colorings::run(&arguments),
             Self::Driver => driver::run(),
             Self::Chain(arguments) => chain::run(&arguments),
             Self::Volume(arguments) => volume::run(&arguments),
             Self::Coverage { seeds } => coverage::run(seeds),
         }
     }
+}
+
+/// The CPU seconds of a job on one thread, and its result.
+fn timed<T: Send>(job: impl FnOnce() -> T + Send) -> (f64, T) {
+    on_threads(1, || {
+        let start = ProcessTime::now();
+        let result = job();
+        (start.elapsed().as_secs_f64(), result)
+    })
+}
+
+/// On Linux.
+fn peak_megabytes() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024 / 1_000_000)
 }

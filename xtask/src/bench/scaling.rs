@@ -7,6 +7,8 @@ use mc_core::{Accuracy, Run};
 use mc_volume::{Method, volume};
 use rapidmix_tests::{Known, on_threads};
 
+use super::peak_megabytes;
+
 const SEEDS: u64 = 5;
 
 pub(super) fn run(yardstick: Option<f64>) -> Result<()> {
@@ -36,11 +38,4 @@ pub(super) fn run(yardstick: Option<f64>) -> Result<()> {
         println!("- peak memory of the whole benchmark: {megabytes} MB (target: at most 500)");
     }
     Ok(())
-}
-
-/// On Linux.
-pub(super) fn peak_megabytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024 / 1_000_000)
 }

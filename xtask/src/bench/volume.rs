@@ -19,12 +19,8 @@ pub(crate) struct Arguments {
     /// Also time volesti's e_coli polytope (`test/metabolic_full_dim/polytope_e_coli.ine`)
     #[arg(long, value_name = "FILE")]
     e_coli: Option<PathBuf>,
-    /// The Python 3.10 to install the yardstick with
-    #[arg(long, default_value = "python3.10")]
-    python: PathBuf,
-    /// Leave the yardstick out, and take this machine to be as fast as the peers'
-    #[arg(long)]
-    no_yardstick: bool,
+    #[command(flatten)]
+    yardstick: yardstick::Yardstick,
     /// Time only the bodies whose name contains this
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
@@ -74,19 +70,8 @@ struct Table<'a> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<()> {
-    let yardstick =
-        (!arguments.no_yardstick).then(|| yardstick::seconds(&arguments.python)).transpose()?;
+    let yardstick = arguments.yardstick.seconds()?;
     let slowness = yardstick.map_or(1.0, |seconds| seconds / yardstick::REFERENCE_SECONDS);
-    match yardstick {
-        Some(seconds) => println!(
-            "The yardstick took {seconds:.2} s, so the peers' figures are scaled by {slowness:.2}."
-        ),
-        None => {
-            println!("Without the yardstick, the peers' figures are not scaled to this machine.")
-        }
-    }
-    println!("One thread, --error 0.05, {} seeds, preparation included.", arguments.seeds);
-
     let table = Table { arguments, slowness };
     let skewed = large_bodies().map(|(known, peer)| (known.skewed(1e3, 3).shifted(100.0), peer));
     for (title, bodies) in [("Large bodies", large_bodies()), ("Their dense affine images", skewed)]

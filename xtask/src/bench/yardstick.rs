@@ -1,8 +1,9 @@
 //! The peer that a package registry can install, which ties the peers' figures to this machine.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use clap::Args;
 
 use super::python::Environment;
 
@@ -25,10 +26,30 @@ for _ in range(3):
 print("figures", sorted(times)[1], flush=True)
 "#;
 
-/// Installs the yardstick unless it is there, and times it.
-pub(super) fn seconds(python: &Path) -> Result<f64> {
-    let environment = Environment::new("yardstick", python, &PACKAGES, "volestipy")
-        .context("the yardstick needs Python 3.10 (see --python) and SuiteSparse's headers")?;
-    let [seconds] = environment.figures(SCRIPT, &[])?;
-    Ok(seconds)
+#[derive(Args)]
+pub(super) struct Yardstick {
+    /// The Python 3.10 to install the yardstick with
+    #[arg(long, default_value = "python3.10")]
+    python: PathBuf,
+    /// Leave the yardstick out, and take this machine to be as fast as the peers'
+    #[arg(long)]
+    no_yardstick: bool,
+}
+
+impl Yardstick {
+    /// Installs the yardstick unless it is there, times it, and says what that means.
+    pub(super) fn seconds(&self) -> Result<Option<f64>> {
+        if self.no_yardstick {
+            println!("Without the yardstick, the peers' figures are not scaled to this machine.");
+            return Ok(None);
+        }
+        let environment = Environment::new("yardstick", &self.python, &PACKAGES, "volestipy")
+            .context("the yardstick needs Python 3.10 (see --python) and SuiteSparse's headers")?;
+        let [seconds] = environment.figures(SCRIPT, &[])?;
+        let slowness = seconds / REFERENCE_SECONDS;
+        println!(
+            "The yardstick took {seconds:.2} s, so the peers' figures are scaled by {slowness:.2}."
+        );
+        Ok(Some(seconds))
+    }
 }

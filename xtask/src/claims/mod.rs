@@ -15,4 +15,5 @@ register! {
     finite,
     coupling,
     volume,
+    colorings,
 }

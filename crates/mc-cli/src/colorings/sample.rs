@@ -53,8 +53,8 @@ enum MethodName {
     Scan,
     /// Proved, by Glauber dynamics; only for k > 2Δ
     Glauber,
-    /// Estimated, by sweeps until well after coupled copies meet
-    Meeting,
+    /// Estimated, by sweeps until well after the chain forgets its start
+    Relaxation,
     /// Estimated, by rejection from sequential Monte Carlo
     Particles,
 }
@@ -86,7 +86,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>
         MethodName::BoundingChain => SampleMethod::BoundingChain,
         MethodName::Scan => SampleMethod::Scan,
         MethodName::Glauber => SampleMethod::Glauber,
-        MethodName::Meeting => SampleMethod::Meeting,
+        MethodName::Relaxation => SampleMethod::Relaxation,
         MethodName::Particles => SampleMethod::Particles,
     };
     let options = SampleOptions {
@@ -212,9 +212,9 @@ impl fmt::Display for SampleReport {
         for used in &self.methods {
             write!(f, "method     {} on {} vertices", used.method, used.vertices)?;
             used.sweeps.iter().try_for_each(|sweeps| write!(f, ", {sweeps} sweeps"))?;
-            used.meeting_time
+            used.relaxation_time
                 .iter()
-                .try_for_each(|time| write!(f, "; coupled copies met within {time}"))?;
+                .try_for_each(|time| write!(f, "; the start was forgotten within {time}"))?;
             used.particles
                 .iter()
                 .try_for_each(|particles| write!(f, ", in populations of {particles}"))?;

@@ -214,6 +214,12 @@ impl<'a> Pass<'a> {
             self.certain.extend((a == b).then_some(a));
             unsure -= usize::from(a == b);
         }
+        if unsure == 0 && !self.is_lost {
+            // All states agree around the vertex, and so make the same update.
+            update(problem, v, self.coloring, &mut self.shared);
+            self.bounds[v] = [self.coloring[v]; 2];
+            return;
+        }
         list.restrict(&mut self.possible);
         list.restrict(&mut self.certain);
         let safe = list.random_outside(&self.possible, &mut self.shared);

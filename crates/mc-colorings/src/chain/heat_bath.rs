@@ -4,6 +4,7 @@ use mc_core::{Enumerable, Kernel};
 use rand::{Rng, RngExt};
 
 use super::{MixingError, recolored};
+use crate::list::List;
 use crate::{Color, Problem};
 
 /// Picks a vertex, and gives it a uniform colour among those of its list that no neighbour has.
@@ -22,7 +23,7 @@ impl<'a> HeatBath<'a> {
 }
 
 /// A uniform colour that `v` may take. Its list must not be empty.
-#[inline]
+#[inline(always)]
 pub(crate) fn free_color<R: Rng + ?Sized>(
     problem: &Problem,
     v: usize,
@@ -32,6 +33,18 @@ pub(crate) fn free_color<R: Rng + ?Sized>(
     // Guessing is quick where most colours are free. Listing the rest bounds the cost where few are.
     const GUESSES: usize = 8;
     let list = problem.list(v);
+    if let List::Full(k @ ..64) = list {
+        // Nothing here branches on a colour, so the cache misses of successive updates overlap.
+        let mut blocked =
+            problem.neighbours(v).fold(0, |bits, u| bits | 1_u64 << coloring[u].min(k));
+        let free = k - (blocked & !(1 << k)).count_ones();
+        let mut color = (free > 0).then(|| rng.random_range(0..free))?;
+        for _ in 0..problem.degree(v).min(k as usize) {
+            color += u32::from(blocked.trailing_zeros() <= color);
+            blocked &= blocked.wrapping_sub(1);
+        }
+        return Some(color);
+    }
     (0..GUESSES)
         .map(|_| list.random(rng))
         .find(|&color| !problem.is_blocked(v, color, coloring))

@@ -2,10 +2,10 @@
 
 use mc_core::distance::Distance;
 use mc_core::{Enumerable, Kernel};
-use mc_coupling::Coupling;
-use rand::{Rng, RngExt};
 
-use super::heat_bath::{free_color, outcomes, update};
+use rand::Rng;
+
+use super::heat_bath::{outcomes, update};
 use super::{MixingError, expect_epsilon, ln_total_variation};
 use crate::{Color, Problem};
 
@@ -16,8 +16,7 @@ const PATIENCE: u64 = 100;
 
 /// One step is a sweep: a [heat-bath](crate::HeatBath) update of every vertex in order.
 ///
-/// It reads memory in order and misses no vertex, so it is the quickest of the chains. It is also its
-/// own [`Coupling`], in which each update agrees as often as any coupling can make it.
+/// It reads memory in order and misses no vertex, so it is the quickest of the chains.
 #[derive(Clone, Copy, Debug)]
 pub struct Scan<'a> {
     pub(crate) problem: &'a Problem,
@@ -87,41 +86,5 @@ impl Enumerable for Scan<'_> {
         (0..self.problem.vertices()).fold(vec![(coloring.clone(), 1.0)], |law, v| {
             law.iter().flat_map(|(state, mass)| outcomes(self.problem, v, state, *mass)).collect()
         })
-    }
-}
-
-impl Coupling for Scan<'_> {
-    type Kernel = Self;
-
-    fn kernel(&self) -> &Self {
-        self
-    }
-
-    fn step<R: Rng + ?Sized>(&self, x: &mut Vec<Color>, y: &mut Vec<Color>, rng: &mut R) {
-        let (problem, mut blocked) = (self.problem, Vec::new());
-        for v in 0..problem.vertices() {
-            let first = free_color(problem, v, x, rng);
-            let mut second = first;
-            if problem.neighbours(v).any(|u| x[u] != y[u]) {
-                let [free_x, free_y] = [&*x, &*y].map(|state| {
-                    problem.blocked(v, state, &mut blocked);
-                    (problem.list(v).len() - blocked.len()) as u32
-                });
-                // Whether a uniform colour of one copy falls in the mass that the two laws share.
-                let is_shared = |color, other: &[Color], own: u32, rng: &mut R| {
-                    !problem.is_blocked(v, color, other)
-                        && rng.random_range(0..free_x.max(free_y)) < own
-                };
-                if !first.is_some_and(|color| is_shared(color, y, free_x, rng)) {
-                    second = loop {
-                        let color = free_color(problem, v, y, rng);
-                        if !color.is_some_and(|color| is_shared(color, x, free_y, rng)) {
-                            break color;
-                        }
-                    };
-                }
-            }
-            (x[v], y[v]) = (first.unwrap_or(x[v]), second.unwrap_or(y[v]));
-        }
     }
 }

@@ -55,16 +55,13 @@ impl Classes {
     }
 
     /// The classes that make up a list, in increasing order.
-    pub(super) fn within(&self, list: List) -> Vec<usize> {
-        match list {
-            List::Full(_) => (0..self.count()).collect(),
-            List::Only(colors) => colors
-                .iter()
-                .map(|&color| (self.of(color), color))
-                .filter(|&(class, color)| self.members[class][0] == color)
-                .map(|(class, _)| class)
-                .collect(),
-        }
+    pub(super) fn within(&self, list: List) -> impl Iterator<Item = usize> {
+        let (all, some) = match list {
+            List::Full(_) => (self.count(), &[][..]),
+            List::Only(colors) => (0, colors),
+        };
+        let leaders = some.iter().filter(|&&color| self.members[self.of(color)][0] == color);
+        (0..all).chain(leaders.map(|&color| self.of(color)))
     }
 
     /// A uniform colour of the class other than these, of which there must be one.

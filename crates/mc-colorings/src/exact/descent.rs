@@ -6,9 +6,10 @@ use mc_core::{Stream, stream};
 use num_bigint::BigUint;
 use rand::Rng;
 
+use super::limbs::to_big;
 use super::order::Step;
 use super::tables::Tables;
-use super::trie::{Trie, label, to_big};
+use super::trie::{Trie, layout};
 use crate::problem::NONE;
 use crate::{Color, Problem};
 
@@ -54,17 +55,19 @@ impl Descent<'_> {
     fn completions(&self, partial: &Partial, choice: &Choice) -> BigUint {
         let classes = &self.tables.classes;
         let look_up = |(made_by, trie): &(usize, Trie)| {
-            let (mut node, mut met) = (trie.root()?, Vec::new());
-            for &u in &self.tables.steps[*made_by].scope {
-                let color = Some(partial.coloring[u as usize])
-                    .filter(|&color| color != NONE)
-                    .unwrap_or(choice.color);
+            let (scope, mut node, mut met) =
+                (&self.tables.steps[*made_by].scope, trie.root?, Vec::new());
+            let mut slot = |depth: usize, color: Color| {
                 met.extend((!met.contains(&color)).then_some(color));
                 let earlier = met.iter().take_while(|&&other| other != color);
                 let rank = earlier.filter(|&&other| classes.of(other) == classes.of(color)).count();
-                node = trie.child(node, label(classes.of(color), rank as u8))?;
+                let mut firsts = layout(classes, self.problem.list(scope[depth] as usize), depth);
+                firsts.find(|&(class, _)| class == classes.of(color)).map(|(_, first)| first + rank)
+            };
+            for depth in 0..scope.len() - 1 {
+                node = trie.child(node, slot(depth, partial.coloring[scope[depth] as usize])?)?;
             }
-            Some(to_big(trie.contents(node)))
+            Some(to_big(trie.value(node, slot(scope.len() - 1, choice.color)?)))
         };
         let inputs = &self.tables.inputs[self.step(partial).vertex];
         inputs
@@ -96,7 +99,7 @@ impl SelfReducible for Descent<'_> {
         let (v, classes) = (self.step(partial).vertex, &self.tables.classes);
         let (list, mut used) = (self.problem.list(v), self.scope_colors(partial));
         list.restrict(&mut used);
-        let others = classes.within(list).into_iter().filter_map(|class| {
+        let others = classes.within(list).filter_map(|class| {
             let members = classes.members(class);
             let stands_for =
                 members.len() - used.iter().filter(|&&color| members.contains(color)).count();

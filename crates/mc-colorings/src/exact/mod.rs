@@ -1,8 +1,13 @@
 //! Exact counts of pieces, and perfect samples from them.
 
+mod annealing;
 mod classes;
 mod descent;
+mod forecast;
+mod greedy;
 mod join;
+mod limbs;
+mod meter;
 mod order;
 mod search;
 mod tables;

@@ -7,9 +7,11 @@
 use num_bigint::BigUint;
 
 use super::classes::Classes;
-use super::join::{Join, Meter};
+use super::join::Join;
+use super::limbs::to_big;
+use super::meter::Meter;
 use super::order::{Order, Step};
-use super::trie::{Trie, to_big};
+use super::trie::Trie;
 use super::{Budget, Stop};
 use crate::Problem;
 
@@ -33,18 +35,19 @@ impl Tables {
         let mut inputs: Vec<Vec<(usize, Trie)>> = vec![Vec::new(); problem.vertices()];
         let (meter, mut count) = (Meter::new(budget), BigUint::from(1_u8));
         for (index, step) in steps.iter().enumerate() {
-            let tables = inputs[step.vertex]
+            let tables: Vec<_> = inputs[step.vertex]
                 .iter()
-                .map(|(made_by, trie)| (&steps[*made_by].scope[..], trie));
-            let table = Join::new(problem, classes, step, tables, &meter).run()?;
+                .map(|(made_by, trie)| (&steps[*made_by].scope[..], trie))
+                .collect();
+            let table = Join::new(problem, classes, step, &tables, &meter).run()?;
             if !budget.is_for_sampling {
                 std::mem::take(&mut inputs[step.vertex])
                     .iter()
-                    .for_each(|(_, trie)| meter.release(trie.words()));
+                    .for_each(|(_, trie)| meter.release(trie.words.len()));
             }
-            match (table.root(), step.scope.last()) {
+            match (table.root, step.scope.last()) {
                 (None, _) => return Err(Stop::Zero(crate::Obstacle::Exhausted)),
-                (Some(leaf), None) => count *= to_big(table.contents(leaf)),
+                (Some(leaf), None) => count *= to_big(table.value(leaf, 0)),
                 (Some(_), Some(&next)) => inputs[next as usize].push((index, table)),
             }
             if budget.work.is_infinite() {
@@ -56,6 +59,6 @@ impl Tables {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.inputs.iter().flatten().map(|(_, trie)| 8 * trie.words()).sum()
+        self.inputs.iter().flatten().map(|(_, trie)| 8 * trie.words.len()).sum()
     }
 }

@@ -4,7 +4,7 @@ use mc_core::distance::Distance;
 use mc_core::{Cancelled, Kernel, Observer, Run, Stream};
 
 use super::rejection::{Excess, Rejection};
-use super::{MethodUse, SampleError, SampleMethod, meeting};
+use super::{MethodUse, SampleError, SampleMethod, relaxation};
 use crate::chain::{Bounding, ln_total_variation};
 use crate::exact::Solved;
 use crate::{Color, Glauber, Problem, Scan};
@@ -14,7 +14,7 @@ use crate::{Color, Glauber, Problem, Scan};
 pub(super) enum Engine {
     Counts(Solved),
     BoundingChain { sweeps: u64 },
-    Scan { sweeps: u64, meeting_time: Option<u64> },
+    Scan { sweeps: u64, relaxation_time: Option<u64> },
     Glauber { sweeps: u64 },
     Particles(Box<Rejection>),
 }
@@ -35,7 +35,7 @@ impl Request<'_> {
         match method {
             SampleMethod::Auto => {
                 for method in
-                    [SampleMethod::BoundingChain, SampleMethod::Scan, SampleMethod::Meeting]
+                    [SampleMethod::BoundingChain, SampleMethod::Scan, SampleMethod::Relaxation]
                 {
                     match self.engine(method) {
                         Err(SampleError::Unsuitable(..) | SampleError::Unproved(_)) => {}
@@ -55,24 +55,24 @@ impl Request<'_> {
             }
             SampleMethod::Scan => Ok(Engine::Scan {
                 sweeps: Scan::new(problem)?.mixing_time(distance, epsilon)?,
-                meeting_time: None,
+                relaxation_time: None,
             }),
             SampleMethod::Glauber => {
                 let steps = Glauber::new(problem)?.mixing_time(distance, epsilon)?;
                 Ok(Engine::Glauber { sweeps: steps.div_ceil(problem.vertices() as u64) })
             }
-            SampleMethod::Meeting if problem.slack(1) < 2 => {
+            SampleMethod::Relaxation if problem.slack(1) < 2 => {
                 Err(unsuitable("with fewer than Δ + 2 colours the chain may be frozen"))
             }
-            SampleMethod::Meeting => {
-                let time = meeting::longest(Scan::new(problem)?, &run)?
-                    .ok_or(unsuitable("coupled copies do not meet"))?;
-                let sweeps = meeting::sweeps(
+            SampleMethod::Relaxation => {
+                let time = relaxation::time(Scan::new(problem)?, &run)?
+                    .ok_or(unsuitable("the chain does not forget its start"))?;
+                let sweeps = relaxation::sweeps(
                     time,
                     problem.vertices(),
                     ln_total_variation(problem, distance, epsilon),
                 );
-                Ok(Engine::Scan { sweeps, meeting_time: Some(time) })
+                Ok(Engine::Scan { sweeps, relaxation_time: Some(time) })
             }
             SampleMethod::Particles if distance == Distance::RelativePointwise => {
                 Err(unsuitable("with so few colours only total variation can be estimated"))
@@ -95,13 +95,13 @@ impl Engine {
             Self::Glauber { sweeps } => {
                 MethodUse { sweeps: Some(sweeps), ..by(SampleMethod::Glauber) }
             }
-            Self::Scan { sweeps, meeting_time } => MethodUse {
+            Self::Scan { sweeps, relaxation_time } => MethodUse {
                 sweeps: Some(sweeps),
-                meeting_time,
-                ..by(meeting_time.map_or(SampleMethod::Scan, |_| SampleMethod::Meeting))
+                relaxation_time,
+                ..by(relaxation_time.map_or(SampleMethod::Scan, |_| SampleMethod::Relaxation))
             },
             Self::Particles(ref rejection) => MethodUse {
-                particles: Some(rejection.particles),
+                particles: Some(rejection.setting.particles),
                 weight_spread: Some(rejection.spread),
                 ..by(SampleMethod::Particles)
             },

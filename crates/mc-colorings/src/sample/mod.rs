@@ -1,8 +1,8 @@
 //! Uniform colourings, each piece of the graph by the method with the strongest guarantee.
 
 mod engine;
-mod meeting;
 mod rejection;
+mod relaxation;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -32,9 +32,9 @@ pub enum SampleMethod {
     Scan,
     /// [`Glauber`](crate::Glauber) dynamics of the proved length, for k > 2Δ.
     Glauber,
-    /// A scan whose length is estimated from the meeting of coupled copies. It needs k ≥ Δ + 2, so that
+    /// A scan whose length is estimated from how soon it forgets its start. It needs k ≥ Δ + 2, so that
     /// every colouring can be reached.
-    Meeting,
+    Relaxation,
     /// Rejection from sequential Monte Carlo, with an estimated bound on the weights. It needs no chain
     /// to be connected.
     Particles,
@@ -45,7 +45,7 @@ impl SampleMethod {
         match self {
             Self::Auto | Self::Counts | Self::BoundingChain => Guarantee::Exact,
             Self::Scan | Self::Glauber => Guarantee::Proved,
-            Self::Meeting | Self::Particles => Guarantee::Estimated,
+            Self::Relaxation | Self::Particles => Guarantee::Estimated,
         }
     }
 }
@@ -53,7 +53,7 @@ impl SampleMethod {
 impl fmt::Display for SampleMethod {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(
-            ["auto", "counts", "bounding-chain", "scan", "glauber", "meeting", "particles"]
+            ["auto", "counts", "bounding-chain", "scan", "glauber", "relaxation", "particles"]
                 [*self as usize],
         )
     }
@@ -124,8 +124,8 @@ pub struct MethodUse {
     pub vertices: usize,
     /// The updates of each vertex in a draw, if it runs a chain.
     pub sweeps: Option<u64>,
-    /// The most sweeps that coupled copies took to meet, if that set the length.
-    pub meeting_time: Option<u64>,
+    /// The most sweeps that a chain took to forget its start, if that set the length.
+    pub relaxation_time: Option<u64>,
     /// The size of a population, if it has particles.
     pub particles: Option<usize>,
     /// The standard deviation of ln Ẑ between populations, if it has particles.
@@ -224,7 +224,7 @@ impl Sampler {
             let all = methods.entry(new.method).or_insert(MethodUse { vertices: 0, ..new });
             all.vertices += new.vertices;
             all.sweeps = all.sweeps.max(new.sweeps);
-            all.meeting_time = all.meeting_time.max(new.meeting_time);
+            all.relaxation_time = all.relaxation_time.max(new.relaxation_time);
             all.particles = all.particles.max(new.particles);
             all.weight_spread = all.weight_spread.zip(new.weight_spread).map(|(a, b)| a.max(b));
         }

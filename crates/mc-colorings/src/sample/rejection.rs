@@ -9,11 +9,11 @@ use mc_core::{Accuracy, Cancelled, Moments, Observer, Run, Stream};
 use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use crate::smc::{Estimation, Smc};
+use crate::smc::{Estimation, LEAST_REPLICAS, Setting, Smc};
 use crate::{Color, Problem, Shortfall};
 
 /// The least number of populations that set the bound.
-pub(super) const CALIBRATION: f64 = crate::smc::LEAST_REPLICAS as f64;
+pub(super) const CALIBRATION: f64 = LEAST_REPLICAS as f64;
 /// The spread is known only roughly, so it is taken to be this much larger.
 const CAUTION: f64 = 1.3;
 
@@ -24,7 +24,7 @@ pub(super) struct Excess(pub(super) f64);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Rejection {
     smc: Smc,
-    pub(super) particles: usize,
+    pub(super) setting: Setting,
     pub(super) spread: f64,
     ln_bound: f64,
 }
@@ -46,7 +46,7 @@ impl Rejection {
         // Tilted by Ẑ, the law of ln Ẑ is centred σ²/2 above ln Z.
         let (sigma, quantile) = (CAUTION * spread, -Normal::standard().inverse_cdf(epsilon / 2.0));
         let ln_bound = living.fold(ln_mean + sigma * (sigma / 2.0 + quantile), f64::max) + 0.01;
-        Ok(Self { particles: replicas.particles, smc, spread, ln_bound })
+        Ok(Self { setting: replicas.setting, smc, spread, ln_bound })
     }
 
     pub(super) fn draw(
@@ -58,7 +58,7 @@ impl Rejection {
         loop {
             observer.check()?;
             if let Some((ln_estimate, coloring)) =
-                self.smc.weighted_draw(self.particles, observer, rng)?
+                self.smc.weighted_draw(self.setting, observer, rng)?
             {
                 let share = (ln_estimate - self.ln_bound).exp();
                 if rng.random::<f64>() < share {

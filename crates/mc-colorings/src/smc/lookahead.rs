@@ -3,15 +3,16 @@
 //! Let A(u) be the colours still open to an uncoloured vertex. The product of all |A(u)| forecasts
 //! the number of completions. So v takes the colour c of A(v) in proportion to the share of that
 //! product which c leaves: Π (1 − 1/|A(u)|), over the uncoloured neighbours with c in A(u).
-
-use std::ops::Range;
+//!
+//! The forecast ignores the edges among uncoloured vertices. Where those are many it is overconfident,
+//! so it may be *softened* to a root of itself.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
 use mc_core::Stream;
 use rand::Rng;
 
-use super::population::{LANES, Row, Weights, Wide};
+use super::population::{Batch, LANES, Row, Wide};
 use crate::Problem;
 use crate::list::List;
 use crate::problem::NONE;
@@ -103,35 +104,28 @@ impl Lookahead {
         self.rows
     }
 
-    /// Colours some vertices in one batch, and records the colours if asked.
+    /// Colours some vertices in one batch, with this many square roots taken of the forecast.
     pub(super) fn advance(
         &self,
-        steps: Range<usize>,
-        weights: &mut Weights,
-        rows: &mut [Row],
-        colors: Option<&mut [Row]>,
+        batch: Batch,
+        softening: u8,
         shares: &mut Vec<Row>,
         rng: &mut Stream,
     ) {
         shares.resize(self.k, Row::default());
-        dispatch!(Level::new(), simd => self.advance_with(simd, steps, weights, rows, colors, shares, rng));
+        dispatch!(Level::new(), simd => self.advance_with(simd, batch, softening, shares, rng));
     }
 
     #[inline(always)]
-    #[expect(
-        clippy::too_many_arguments,
-        reason = "as arguments, the slices are known not to alias"
-    )]
     fn advance_with<S: Simd>(
         &self,
         simd: S,
-        steps: Range<usize>,
-        weights: &mut Weights,
-        rows: &mut [Row],
-        mut colors: Option<&mut [Row]>,
+        batch: Batch,
+        softening: u8,
         shares: &mut [Row],
         rng: &mut Stream,
     ) {
+        let Batch { steps, weights, rows, mut colors } = batch;
         let (mut weight, mut guide) =
             (Product::load(simd, &weights.weight), Product::load(simd, &weights.guide));
         let one = f32x16::splat(simd, 1.0);
@@ -146,11 +140,16 @@ impl Lookahead {
             let links = &self.links[step.links..next.links];
 
             let own = &rows[step.slot as usize..][..self.slot_rows];
-            let choices = own[0].floats(simd);
+            let choices = soften(own[0].floats(simd), softening);
             mark(simd, shares, &own[1..], None);
             for (done, &link) in links[..step.informed as usize].iter().enumerate() {
                 let slot = &rows[link as usize..][..self.slot_rows];
-                mark(simd, shares, &slot[1..], Some(one - one / slot[0].floats(simd)));
+                mark(
+                    simd,
+                    shares,
+                    &slot[1..],
+                    Some(soften(one - one / slot[0].floats(simd), softening)),
+                );
                 if done % SAFE_FACTORS == SAFE_FACTORS - 1 {
                     guide.set(guide.mantissa * rescale(simd, shares));
                 }
@@ -177,6 +176,14 @@ impl Lookahead {
         }
         (weights.weight, weights.guide) = (weight.store(), guide.store());
     }
+}
+
+#[inline(always)]
+fn soften<S: Simd>(mut factor: f32x16<S>, roots: u8) -> f32x16<S> {
+    for _ in 0..roots {
+        factor = factor.sqrt();
+    }
+    factor
 }
 
 /// With a factor, multiplies the shares of the colours in a set by it. Without, sets them to 1 and all

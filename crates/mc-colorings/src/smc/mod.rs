@@ -16,7 +16,7 @@ pub(crate) use estimation::{Estimation, LEAST_REPLICAS};
 use lookahead::Lookahead;
 use mc_core::{Cancelled, Observer, Stream};
 use plain::Plain;
-use population::{LANES, Population, Row};
+use population::{Batch, LANES, Population, Row};
 
 use crate::{Color, Problem};
 
@@ -35,10 +35,20 @@ enum Proposal {
 pub(crate) struct Smc {
     order: Vec<u32>,
     proposal: Proposal,
+    /// The softenings that are worth a trial.
+    softenings: Vec<u8>,
     /// The rows of state that a particle needs.
     rows: usize,
     /// About the nanoseconds that a particle takes.
     cost: f64,
+}
+
+/// How a population is run.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Setting {
+    pub(crate) particles: usize,
+    softening: u8,
 }
 
 /// All that is needed to trace a particle back.
@@ -62,7 +72,14 @@ impl Smc {
         } else {
             (order.len(), 20.0 * (n + m), Proposal::Plain(Plain::new(problem, &order)))
         };
-        Self { order, proposal, rows, cost }
+        let softenings =
+            if matches!(proposal, Proposal::Plain(_)) { vec![0] } else { softenings(problem) };
+        Self { order, proposal, softenings, rows, cost }
+    }
+
+    /// The size of a population that costs nothing to speak of, or else one batch.
+    fn least_particles(&self) -> usize {
+        ((2e5 / self.cost) as usize).clamp(1, 1024).next_multiple_of(LANES)
     }
 
     /// The most particles that fit in this memory.
@@ -74,24 +91,24 @@ impl Smc {
     /// The logarithm of an unbiased estimate of the count.
     fn ln_estimate(
         &self,
-        particles: usize,
+        setting: Setting,
         observer: &dyn Observer,
         rng: &mut Stream,
     ) -> Result<f64, Cancelled> {
-        Ok(self.run(particles, None, observer, rng)?.ln_mean_weight())
+        Ok(self.run(setting, None, observer, rng)?.ln_mean_weight())
     }
 
     /// The same, with a colouring chosen by weight. Under the law that is tilted by the estimate, the
     /// colouring is exactly uniform (Andrieu, Doucet and Holenstein).
     pub(crate) fn weighted_draw(
         &self,
-        particles: usize,
+        setting: Setting,
         observer: &dyn Observer,
         rng: &mut Stream,
     ) -> Result<Option<(f64, Vec<Color>)>, Cancelled> {
-        let colors = vec![vec![Row::default(); self.order.len()]; particles / LANES];
+        let colors = vec![vec![Row::default(); self.order.len()]; setting.particles / LANES];
         let mut history = History { colors, ..History::default() };
-        let population = self.run(particles, Some(&mut history), observer, rng)?;
+        let population = self.run(setting, Some(&mut history), observer, rng)?;
         let Some(mut particle) = population.pick(rng) else { return Ok(None) };
         let mut coloring = vec![0; self.order.len()];
         for (step, &v) in self.order.iter().enumerate().rev() {
@@ -105,7 +122,7 @@ impl Smc {
 
     fn run(
         &self,
-        particles: usize,
+        Setting { particles, softening }: Setting,
         mut history: Option<&mut History>,
         observer: &dyn Observer,
         rng: &mut Stream,
@@ -121,13 +138,12 @@ impl Smc {
                     observer.check()?;
                 }
                 let colors = history.as_mut().map(|history| &mut history.colors[index][..]);
+                let batch = Batch { steps: steps.clone(), weights, rows, colors };
                 match &self.proposal {
                     Proposal::Lookahead(lookahead) => {
-                        lookahead.advance(steps.clone(), weights, rows, colors, &mut scratch, rng)
+                        lookahead.advance(batch, softening, &mut scratch, rng)
                     }
-                    Proposal::Plain(plain) => {
-                        plain.advance(steps.clone(), weights, rows, colors, rng)
-                    }
+                    Proposal::Plain(plain) => plain.advance(batch, rng),
                 }
             }
             let Some(now) = population.evenness() else { break };
@@ -147,4 +163,15 @@ impl Smc {
         }
         Ok(population)
     }
+}
+
+/// Only a dense part can make the forecast overconfident, and it needs h vertices of degree h.
+fn softenings(problem: &Problem) -> Vec<u8> {
+    let reaches =
+        |h: usize| (0..problem.vertices()).filter(|&v| problem.degree(v) >= h).count() >= h;
+    [(0, 0), (1, 3), (2, 6), (4, 12), (8, 48)]
+        .into_iter()
+        .filter(|&(_, h)| reaches(h))
+        .map(|(softening, _)| softening)
+        .collect()
 }

@@ -1,10 +1,8 @@
 //! The proposal that takes any free colour with equal probability, in time that k does not affect.
 
-use std::ops::Range;
-
 use mc_core::Stream;
 
-use super::population::{LANES, Row, Weights};
+use super::population::{Batch, LANES};
 use crate::Problem;
 
 /// Each vertex has a row, which holds its colour.
@@ -22,15 +20,8 @@ impl Plain {
         Self { problem: Problem::gather([(problem, places)]) }
     }
 
-    /// Colours some vertices in one batch, and records the colours if asked.
-    pub(super) fn advance(
-        &self,
-        steps: Range<usize>,
-        weights: &mut Weights,
-        rows: &mut [Row],
-        colors: Option<&mut [Row]>,
-        rng: &mut Stream,
-    ) {
+    /// Colours some vertices in one batch.
+    pub(super) fn advance(&self, Batch { steps, weights, rows, colors }: Batch, rng: &mut Stream) {
         // Choices are below 2³², so a product of this many fits in an `f64`.
         const SAFE_FACTORS: usize = 30;
         let (mut products, mut log2_gains, mut taken) =

@@ -1,6 +1,7 @@
 //! Particles in batches of vector lanes, their weights, and resampling.
 
 use std::f64::consts::LN_2;
+use std::ops::Range;
 
 use mc_core::Stream;
 use rand::RngExt;
@@ -42,6 +43,15 @@ pub(super) struct Weights {
     pub(super) weight: Wide,
     /// A forecast of the final weight, relative to the last resampling. Its errors cause no bias.
     pub(super) guide: Wide,
+}
+
+/// The work of one batch in one stage.
+pub(super) struct Batch<'a> {
+    pub(super) steps: Range<usize>,
+    pub(super) weights: &'a mut Weights,
+    pub(super) rows: &'a mut [Row],
+    /// Where to record the colours of each step, if they are wanted.
+    pub(super) colors: Option<&'a mut [Row]>,
 }
 
 pub(super) struct Population {

@@ -48,7 +48,14 @@ pub(super) fn from_table(text: &str) -> Option<Matrix> {
     let is_hollow = matrix.entries.iter().all(|(i, j, _)| i != j);
     let is_adjacency = match matrix.size {
         // As a list, `0 1` and `1 0` give the same graph but for the repeat.
-        ..3 => matrix.labels.is_some() && is_binary && is_hollow,
+        ..2 => false,
+        2 => {
+            matrix.labels.is_some()
+                && is_binary
+                && is_hollow
+                && is_symmetric(&mut matrix.entries)
+                && !matrix.entries.is_empty()
+        }
         _ => is_binary || (is_hollow && is_symmetric(&mut matrix.entries)),
     };
     is_adjacency.then_some(matrix)

@@ -80,8 +80,15 @@ impl Heading {
                 below.len() == cells.len() + 1 && integer(&below[0]) == Some(1)
             });
             let columns = [source?, target?];
-            (!columns.iter().any(|&j| recurs(at, &cells[j])))
-                .then_some((at + 1, columns.map(|j| j + usize::from(shift))))
+            let is_edge = |(above, (_, cells)): (usize, &Row)| {
+                filled(cells) == filled(&rows[at].1)
+                    && cells.iter().any(|cell| {
+                        !cell.is_empty() && integer(cell).is_none() && recurs(above, cell)
+                    })
+            };
+            (!columns.iter().any(|&j| recurs(at, &cells[j]))
+                && !rows[..at].iter().enumerate().any(is_edge))
+            .then_some((at + 1, columns.map(|j| j + usize::from(shift))))
         });
         let is_indexed = |at: usize| {
             let counts = |from: u64| {

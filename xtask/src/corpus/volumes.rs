@@ -1,4 +1,4 @@
-//! `cargo xtask corpus`: files against their tables of right answers.
+//! The rows of an `EXPECTED.tsv`.
 
 use std::path::{Path, PathBuf};
 
@@ -7,13 +7,14 @@ use mc_core::{Accuracy, Guarantee, Run};
 use mc_volume::{Method, PrepareError, VolumeError, volume};
 use serde::Deserialize;
 
+use super::Row;
+
 /// A 95% half-width times this is over 5.8 standard errors. Student's law with 30 degrees of
 /// freedom goes that far once in 400,000 runs, so a hundred files raise a false alarm once in 2,000.
 const WIDENING: f64 = 3.0;
 
-/// A row of an `EXPECTED.tsv`.
 #[derive(Deserialize)]
-struct Expected {
+pub(super) struct Expected {
     file: PathBuf,
     status: Option<String>,
     dimension: Option<usize>,
@@ -21,43 +22,18 @@ struct Expected {
     ln_volume: Option<String>,
 }
 
-pub(crate) fn check(folder: &Path) -> Result<()> {
-    let mut folders = vec![folder.to_path_buf()];
-    for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
-        folders.push(entry?.path());
+impl Row for Expected {
+    fn name(&self) -> String {
+        self.file.display().to_string()
     }
-    folders.sort();
-    let (mut passed, mut failed, mut skipped) = (0, 0, 0);
-    for folder in folders.iter().filter(|folder| folder.join("EXPECTED.tsv").is_file()) {
-        let path = folder.join("EXPECTED.tsv");
-        let mut table = csv::ReaderBuilder::new()
-            .delimiter(b'\t')
-            .quoting(false)
-            .flexible(true)
-            .from_path(&path)?;
-        for row in table.deserialize() {
-            let row: Expected = row.with_context(|| path.display().to_string())?;
-            let (verdict, count) = match row.file.extension() {
-                Some(extension) if extension.eq_ignore_ascii_case("ine") => {
-                    match check_volume(folder, &row) {
-                        Ok(()) => ("ok".into(), &mut passed),
-                        Err(error) => (format!("FAILED: {error:#}"), &mut failed),
-                    }
-                }
-                _ => ("skipped: only .ine files are checked".into(), &mut skipped),
-            };
-            println!("{:<36} {verdict}", row.file.display());
-            *count += 1;
-        }
+
+    fn is_readable(&self) -> bool {
+        self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ine"))
     }
-    println!("{passed} passed, {failed} failed, {skipped} skipped");
-    ensure!(
-        passed + failed > 0,
-        "no EXPECTED.tsv in {} lists a file that can be read",
-        folder.display()
-    );
-    ensure!(failed == 0, "some files gave wrong answers");
-    Ok(())
+
+    fn check(&self, folder: &Path) -> Result<()> {
+        check_volume(folder, self)
+    }
 }
 
 /// Checks the default settings, and then a tighter error, which would show a small bias.

@@ -1,0 +1,161 @@
+//! Graph files as people and programs write them.
+
+use std::io::Write;
+
+use mc_formats::graph::{Fault, NamedGraph, parse};
+use petgraph::visit::EdgeRef;
+use proptest::prelude::*;
+
+/// The number of vertices, and the edges by name.
+fn summary(NamedGraph { graph, names, .. }: &NamedGraph) -> String {
+    let mut edges: Vec<String> = Vec::new();
+    for edge in graph.edge_references() {
+        let mut ends = [edge.source(), edge.target()].map(|end| names.get(end.index()));
+        ends.sort();
+        edges.push(
+            ends.join("-")
+                + &Some(*edge.weight())
+                    .filter(|&weight| weight != 1.0)
+                    .map_or(String::new(), |weight| format!("×{weight}")),
+        );
+    }
+    edges.sort();
+    format!("{}: {}", graph.node_count(), edges.join(" "))
+}
+
+#[track_caller]
+fn assert_reads(texts: &[&str], expected: &str) {
+    for text in texts {
+        assert_eq!(
+            parse(text, None).map(|graphs| summary(&graphs[0])),
+            Ok(expected.into()),
+            "{text:?}"
+        );
+    }
+}
+
+#[test]
+fn a_numbered_graph_reads_alike_in_every_form() {
+    assert_reads(
+        &[
+            "c comment\np edge 4 4\ne 1 2\ne 2 3\ne 1 3\ne 3 4\n",
+            "My graph\r\n\r\nP COL 4 8\r\nE 1 2 7\r\nE\t2\t3\t1\r\nE 1 3 1\r\nn 1 5\r\nE 3 4 2",
+            "e 1 2\ne 2 3\ne 1 3\ne 3 4\n",
+            "1 2\n2 3\n1 3\n3 4\n",
+            "# FromNodeId\tToNodeId\n1\t2\n2\t3\n\n1\t3\n3\t4 # last\n",
+            "\u{feff}Edges of my graph\n\nSource;Target;Weight\n1;2;0,5\n2;3;1\n;;\n1;3;1\n3;4;1\n",
+            "Table of edges\nfirst, second\n1, 2\n2, 3\n1, 3\n3, 4\n",
+            ",a,b\n0,1.0,2.0\n1,2.0,3.0\n2,1.0,3.0\n3,3.0,4.0\n",
+            "\"from\" \"to\"\n\"1\" 1 2\n\"2\" 2 3\n\"3\" 1 3\n\"4\" 3 4\n",
+            "kind,target,source\nx,1,2\ny,2,3\nx,1,3\nx,3,4\n",
+            "1 2 {}\n2 3 {'weight': 2}\n1 3 {}\n3 4 {}\n",
+            "1 -- 2\n2 -- 3\n1 -- 3\n3 -- 4\n",
+            "0,1,1,0\n1,0,1,0\n1,1,0,1\n0,0,1,0\n",
+            "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 4\n2 1\n3 2\n3 1\n4 3\n",
+            "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n1 2\n3 2\n3 1\n4 3\n",
+        ],
+        "4: 1-2 1-3 2-3 3-4",
+    );
+}
+
+#[test]
+fn names_are_kept() {
+    assert_reads(
+        &[
+            "e é\né v\nv e\nu v\n",
+            "Friends of mine\nFROM,TO\ne,é\né,v\nv,e\nu,v\n",
+            "u v 1\nv e 2\ne é 3\né v 1\n",
+        ],
+        "4: e-v e-é u-v v-é",
+    );
+    assert_reads(
+        &["New York,Boston\nBoston,\"Paris, TX\"\nOslo,\n"],
+        "4: Boston-New York Boston-Paris, TX",
+    );
+    assert_reads(&["#a,#b\n#b,#c\n"], "3: #a-#b #b-#c");
+    assert_reads(&[",x,y,z\nx,0,1,0\ny,1,0,1\nz,0,1,0\n"], "3: x-y y-z");
+    assert_reads(&["10 900\n900 20\n"], "3: 10-900 20-900");
+    assert_reads(&["# Nodes: 5 Edges: 2\n0 1\n1 4\n"], "5: 0-1 1-4");
+}
+
+#[test]
+fn loops_repeats_and_multiplicities_are_kept() {
+    assert_reads(&["p edge 3 3\ne 1 2\ne 2 1\ne 2 2\n"], "3: 1-2 1-2 2-2");
+    assert_reads(
+        &["%%MatrixMarket matrix coordinate integer symmetric\n2 2 2\n1 1 4\n2 1 3\n"],
+        "2: 1-1×2 1-2×3",
+    );
+}
+
+#[test]
+fn dimacs_lists_count_from_zero_once_read() {
+    assert_eq!(parse("p edges 2 1\ne 1 2\nf 2 3 1 \n", None).unwrap()[0].lists, [(1, vec![2, 0])]);
+}
+
+#[test]
+fn graph6_follows_its_specification() {
+    assert_reads(&["DQc", ">>graph6<<DQc\r\n"], "5: 0-2 0-4 1-3 3-4");
+    assert_reads(&[&format!("~??~_{}", "?".repeat(325))], "63: 0-1");
+    assert_eq!(
+        parse("?\n@\nA_\n", None).unwrap().iter().map(summary).collect::<Vec<_>>(),
+        ["0: ", "1: ", "2: 0-1"]
+    );
+}
+
+#[test]
+fn a_first_row_that_may_count_the_rest_is_left_to_the_user() {
+    let text = "5 3\n0 1\n1 2\n2 3\n";
+    assert!(matches!(parse(text, None).unwrap_err().fault, Fault::Header(_)));
+    assert_eq!(
+        [true, false].map(|header| summary(&parse(text, Some(header)).unwrap()[0])),
+        ["5: 0-1 1-2 2-3", "5: 0-1 1-2 2-3 3-5"]
+    );
+}
+
+#[test]
+fn faults_name_their_line_and_cause() {
+    for (text, expected) in [
+        ("", "line 1: no graph"),
+        (">>graph6<<", "line 1: no graph"),
+        ("DQc\nDQ\n", "line 2: expected a whole graph"),
+        ("p edge 3 5\ne 1 2\n", "line 1: the header promises 5"),
+        ("p edge 3 1\ne 1 4\n", "line 2: there is no vertex 4"),
+        ("p edge 3 1\ne 1\n", "line 2: expected `e`, then two"),
+        ("p edge 3 1\ne 1 2\nf 1 0\n", "line 3: expected `f`"),
+        ("p edge 4000000000 0\n", "line 1: the graph has more than the limit"),
+        ("1 2\n2 3 4\n3 4\n4 1\n", "line 2: expected rows alike"),
+        ("a b c\nb c d\n", "line 1: expected rows alike"),
+        ("Table 1\n1 2\n2 3\n", "line 1: `Table 1` may be a header"),
+        ("graph G {\na -- b\n}\n", "line 1: this looks like DOT"),
+        ("<?xml version=\"1.0\"?>", "line 1: this looks like XML"),
+    ] {
+        let message = parse(text, None).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn gzipped_files_are_unpacked() {
+    let file = tempfile::Builder::new().suffix(".txt.gz").tempfile().unwrap();
+    let mut packer = flate2::write::GzEncoder::new(&file, flate2::Compression::fast());
+    packer.write_all(b"1 2\n").unwrap();
+    packer.finish().unwrap();
+    assert_eq!(summary(&mc_formats::read_graphs(file.path(), None).unwrap()[0]), "2: 1-2");
+}
+
+proptest! {
+    #[test]
+    fn no_text_causes_a_panic(text in "(p edge |e |f |from|to|[0-3]|[a-c]|[ ,;\t\n\n\"#~?{]|é){0,40}", header: Option<bool>) {
+        if let Err(error) = parse(&text, header) {
+            prop_assert!(error.line <= text.lines().count().max(1));
+        }
+    }
+
+    #[test]
+    fn a_list_under_a_header_reads_back(edges in prop::collection::vec((0..9_u32, 0..9_u32), 1..20), separator in "[ ,;\t]") {
+        let rows: String = edges.iter().map(|(u, v)| format!("{u}{separator}{v}\n")).collect();
+        let NamedGraph { graph, names, .. } = parse(&format!("source{separator}target\n{rows}"), None).unwrap().remove(0);
+        let number = |end: petgraph::graph::NodeIndex| names.get(end.index()).parse().unwrap();
+        prop_assert_eq!(graph.edge_references().map(|edge| (number(edge.source()), number(edge.target()))).collect::<Vec<_>>(), edges);
+    }
+}
