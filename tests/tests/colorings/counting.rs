@@ -90,6 +90,21 @@ fn search_counts_what_is_too_wide_for_tables() {
 }
 
 #[test]
+fn branching_agrees_with_tables() {
+    // A colour that no list has changes no count, but branching takes only eight.
+    for (seed, degree, k) in
+        (0..12).map(|seed| [(seed, 4, 3), (seed, 5, 4), (seed, 3, 3)][seed as usize % 3])
+    {
+        let graph = Graph::random_regular(if k == 3 { 44 } else { 24 }, degree, seed);
+        let list = |v: usize| (u32::from(seed > 5 && v % 7 == 0))..k;
+        let restrict = |problem: Problem, v| problem.with_list(v, list(v)).unwrap();
+        let [few, many] =
+            [k, 9].map(|k| exact_count(&(0..graph.vertices).fold(graph.with_colors(k), restrict)));
+        assert_eq!(few, many);
+    }
+}
+
+#[test]
 fn any_number_of_colours_meets_the_polynomial_of_a_cycle() {
     for (n, k) in [(5, 33), (5, 65), (8, 128), (8, 129), (40, 70_000), (6, u32::MAX), (3000, 3)] {
         let (problem, base) = (Graph::cycle(n).with_colors(k), BigUint::from(k - 1));

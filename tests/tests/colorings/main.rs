@@ -1,5 +1,7 @@
 //! Counting and sampling colourings, through the library and the binary.
 
+#![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
+
 mod chains;
 mod cli;
 mod counting;

@@ -64,8 +64,8 @@ impl Descent<'_> {
                 let mut firsts = layout(classes, self.problem.list(scope[depth] as usize), depth);
                 firsts.find(|&(class, _)| class == classes.of(color)).map(|(_, first)| first + rank)
             };
-            for depth in 0..scope.len() - 1 {
-                node = trie.child(node, slot(depth, partial.coloring[scope[depth] as usize])?)?;
+            for (depth, &u) in scope[..scope.len() - 1].iter().enumerate() {
+                node = trie.child(node, slot(depth, partial.coloring[u as usize])?)?;
             }
             Some(to_big(trie.value(node, slot(scope.len() - 1, choice.color)?)))
         };

@@ -1,6 +1,7 @@
 //! Exact counts of pieces, and perfect samples from them.
 
 mod annealing;
+mod branching;
 mod classes;
 mod descent;
 mod forecast;
@@ -64,33 +65,37 @@ impl From<Cancelled> for Stop {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Solved {
+    Count(BigUint),
     Tables(Tables),
     Enumeration(Enumeration),
 }
 
 impl Solved {
+    /// Tries each method in turn. Searching first gets a small share of what tables would take.
     fn new(problem: &Problem, budget: Budget) -> Result<Self, Stop> {
+        let within =
+            |work: f64| Budget { work: work.min(budget.work).min(100.0 * CHEAP), ..budget };
+        let branch = |work| match budget.is_for_sampling {
+            true => Err(Stop::OverBudget),
+            false => branching::count(problem, within(work)).map(|count| Self::Count(count.into())),
+        };
+        let enumerate = |work| Enumeration::new(problem, within(work)).map(Self::Enumeration);
         // A prediction is rough, so one that is somewhat over the budget is still worth a try.
-        let order =
-            order::best(problem, 3.0 * budget.work, 3.0 * budget.bytes as f64, budget.observer)?;
-        let search =
-            |work: f64| Enumeration::new(problem, Budget { work, ..budget }).map(Self::Enumeration);
-        let or_else = |outcome, next: &dyn Fn() -> Result<Self, Stop>| match outcome {
-            Err(Stop::OverBudget) => next(),
-            _ => outcome,
-        };
+        let search = order::Search::new(problem, 3.0 * budget.work, 3.0 * budget.bytes as f64);
+        let head_start = search.predicted().min(4.0 * CHEAP) / 4.0;
         let tables = || {
-            Tables::new(problem, order.as_ref().ok_or(Stop::OverBudget)?, budget).map(Self::Tables)
+            let order = search.finish(budget.observer)?.ok_or(Stop::OverBudget)?;
+            Tables::new(problem, &order, budget).map(Self::Tables)
         };
-        let head_start = order.as_ref().map_or(0.0, |order| order.work / 20.0);
-        let solved = or_else(or_else(search(head_start), &tables), &|| {
-            search(budget.work.min(100.0 * CHEAP))
-        })?;
+        let solved = or_else(enumerate(head_start / 100.0), || branch(head_start));
+        let solved = or_else(or_else(solved, tables), || branch(f64::INFINITY));
+        let solved = or_else(solved, || enumerate(f64::INFINITY))?;
         if solved.count().is_zero() { Err(Stop::Zero(Obstacle::Exhausted)) } else { Ok(solved) }
     }
 
     pub(crate) fn count(&self) -> &BigUint {
         match self {
+            Self::Count(count) => count,
             Self::Tables(tables) => &tables.count,
             Self::Enumeration(enumeration) => &enumeration.count,
         }
@@ -99,10 +104,18 @@ impl Solved {
     /// A perfect sample. The budget must have been for sampling.
     pub(crate) fn sample(&self, problem: &Problem, rng: &mut Stream) -> Vec<Color> {
         match self {
+            Self::Count(_) => unreachable!("a budget for sampling keeps more than the count"),
             Self::Tables(tables) => descent::sample(problem, tables, rng),
             Self::Enumeration(enumeration) => enumeration.sample(problem, rng),
         }
     }
+}
+
+fn or_else(
+    outcome: Result<Solved, Stop>,
+    next: impl FnOnce() -> Result<Solved, Stop>,
+) -> Result<Solved, Stop> {
+    if matches!(outcome, Err(Stop::OverBudget)) { next() } else { outcome }
 }
 
 /// Solves the pieces that the budget allows, sharing it by size. The error is never `OverBudget`.

@@ -33,58 +33,65 @@ pub(super) struct Order {
     pub(super) work: f64,
 }
 
-/// The best order that is found, if it is predicted to fit.
-pub(super) fn best(
-    problem: &Problem,
-    work: f64,
-    bytes: f64,
-    observer: &dyn Observer,
-) -> Result<Option<Order>, Cancelled> {
-    const RULES: [Rule; 4] = [Rule::MinFill, Rule::Sweep(0), Rule::Sweep(3), Rule::Sweep(2)];
-    let n = problem.vertices();
-    // Memory bounds the work too, since each entry is visited only a few times.
-    let work = work.min(n as f64 * bytes / 4.0);
-    if n as f64 * forecast::addition(problem, n / 2) > work {
-        return Ok(None);
-    }
-    let order = Order { steps: Vec::new(), classes: Classes::new(problem), work: HOPE * work };
-    let (mut search, mut rng) = (Search { problem, order, bytes, spent: 0.0 }, stream(0, 0));
-    let is_worthwhile =
-        |search: &Search| search.spent < EFFORT * search.order.work.min(work / 10.0).min(1e9);
-    for (index, rule) in RULES.into_iter().enumerate() {
-        let is_due = if search.order.steps.is_empty() { index < 2 } else { is_worthwhile(&search) };
-        if is_due {
-            search.try_rule(rule, None);
-        }
-    }
-    for round in 0.. {
-        if search.order.steps.is_empty() || !is_worthwhile(&search) {
-            break;
-        }
-        observer.check()?;
-        search.try_rule(RULES[round % 4], Some(&mut rng));
-        if n <= annealing::MAX_VERTICES {
-            let mut tree = Tree::new(problem, search.order.steps.iter().map(|step| step.vertex));
-            search.spent += tree.anneal(100 * (1 + round), &mut rng);
-            let leaves = (0..n).filter(|&v| problem.degree(v) == 1);
-            search.try_rule(Rule::Follow(&leaves.chain(tree.order()).collect::<Vec<_>>()), None);
-        }
-    }
-    let order = search.order;
-    let fits =
-        order.work <= work && order.steps.iter().all(|step| ENTRY_BYTES * step.patterns <= bytes);
-    Ok(fits.then_some(order))
-}
+const RULES: [Rule; 4] = [Rule::MinFill, Rule::Sweep(0), Rule::Sweep(3), Rule::Sweep(2)];
 
-struct Search<'a> {
+pub(super) struct Search<'a> {
     problem: &'a Problem,
     /// The best so far. It has no steps until one is found.
     order: Order,
+    /// The most work and memory that the tables may be predicted to take.
+    work: f64,
     bytes: f64,
     spent: f64,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    /// Tries the greedy rules, which is quick.
+    pub(super) fn new(problem: &'a Problem, work: f64, bytes: f64) -> Self {
+        let n = problem.vertices();
+        // Memory bounds the work too, since each entry is visited only a few times.
+        let work = work.min(n as f64 * bytes / 4.0);
+        let order = Order { steps: Vec::new(), classes: Classes::new(problem), work: HOPE * work };
+        let mut search = Self { problem, order, work, bytes, spent: 0.0 };
+        let is_too_long = n as f64 * forecast::addition(problem, n / 2) > work;
+        for (index, rule) in RULES.into_iter().enumerate().filter(|_| !is_too_long) {
+            if (index < 2 && search.order.steps.is_empty()) || search.is_worthwhile() {
+                search.try_rule(rule, None);
+            }
+        }
+        search
+    }
+
+    /// The work of the best order so far, or some multiple of the budget.
+    pub(super) fn predicted(&self) -> f64 {
+        self.order.work
+    }
+
+    /// Improves the order while that is worthwhile, and returns it if it is predicted to fit.
+    pub(super) fn finish(mut self, observer: &dyn Observer) -> Result<Option<Order>, Cancelled> {
+        let (problem, mut rng) = (self.problem, stream(0, 0));
+        for round in 0.. {
+            if !self.is_worthwhile() {
+                break;
+            }
+            observer.check()?;
+            self.try_rule(RULES[round % 4], Some(&mut rng));
+            if problem.vertices() <= annealing::MAX_VERTICES {
+                let mut tree = Tree::new(problem, self.order.steps.iter().map(|step| step.vertex));
+                self.spent += tree.anneal(100 * (1 + round), &mut rng);
+                let leaves = (0..problem.vertices()).filter(|&v| problem.degree(v) == 1);
+                self.try_rule(Rule::Follow(&leaves.chain(tree.order()).collect::<Vec<_>>()), None);
+            }
+        }
+        let fits = self.order.steps.iter().all(|step| ENTRY_BYTES * step.patterns <= self.bytes);
+        Ok((fits && self.order.work <= self.work).then_some(self.order))
+    }
+
+    fn is_worthwhile(&self) -> bool {
+        !self.order.steps.is_empty()
+            && self.spent < EFFORT * self.order.work.min(self.work / 10.0).min(1e9)
+    }
+
     fn try_rule(&mut self, rule: Rule, rng: Option<&mut Stream>) {
         let mut greedy = Greedy::new(self.problem, &self.order.classes, rule, rng);
         let better = greedy.eliminate(self.order.work, HOPE * self.bytes);
