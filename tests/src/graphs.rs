@@ -1,4 +1,4 @@
-//! Graphs to colour, and their colourings by brute force.
+//! Graphs to colour and to measure, and their colourings by brute force.
 
 use mc_colorings::{BigUint, Color, Count, CountError, CountMethod, CountOptions, Problem, count};
 use mc_core::self_reducible::SelfReducible;
@@ -112,6 +112,14 @@ impl Graph {
                 }
             }
         }
+    }
+
+    /// The graph, laid out to be measured.
+    pub fn adjacency(&self) -> mc_expander::Adjacency {
+        let mut graph = petgraph::graph::UnGraph::<(), ()>::default();
+        let nodes: Vec<_> = (0..self.vertices).map(|_| graph.add_node(())).collect();
+        graph.extend_with_edges(self.edges.iter().map(|&(u, v)| (nodes[u], nodes[v])));
+        mc_expander::Adjacency::new(&graph, |_| 1.0).expect("it has a vertex")
     }
 
     /// The problem of colouring it.

@@ -5,8 +5,10 @@ mod binary;
 mod graphs;
 mod known;
 mod score;
+mod visits;
 
 pub use binary::Outcome;
 pub use graphs::{Graph, all_colorings, coloring_suite, count_by, exact_count, score_estimates};
 pub use known::{Known, coverage_suite};
 pub use score::{Score, assert_volume, on_threads};
+pub use visits::{bad_visits, walked};

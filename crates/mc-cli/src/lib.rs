@@ -1,8 +1,10 @@
 //! The `rapidmix` command line: arguments, progress and output. It holds no algorithm.
 
+mod amplify;
 mod chain;
 mod colorings;
 mod common;
+mod expander;
 mod graph_file;
 mod notation;
 mod output;
@@ -38,6 +40,12 @@ enum Command {
     /// Analyse a finite Markov chain exactly: its stationary law, gap and mixing time
     #[command(after_help = EXIT_STATUS)]
     Chain(chain::Arguments),
+    /// Build an expander, or measure how well a graph expands
+    #[command(subcommand)]
+    Expander(expander::Command),
+    /// Reduce the error of a randomized algorithm with few random bits
+    #[command(subcommand)]
+    Amplify(amplify::Command),
 }
 
 const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no answer or was not met; \
@@ -53,6 +61,18 @@ pub fn main() -> ExitCode {
         }
         Command::Colorings(colorings::Command::Sample(arguments)) => {
             common.report(|run| colorings::sample::run(&arguments, run))
+        }
+        Command::Expander(expander::Command::Build(arguments)) => {
+            common.report(|run| expander::build::run(&arguments, run))
+        }
+        Command::Expander(expander::Command::Check(arguments)) => {
+            common.report(|run| expander::check::run(&arguments, run))
+        }
+        Command::Amplify(amplify::Command::Plan(arguments)) => {
+            common.report(|_| amplify::plan::run(&arguments))
+        }
+        Command::Amplify(amplify::Command::Prime(arguments)) => {
+            common.report(|run| amplify::prime::run(&arguments, run))
         }
         Command::Chain(arguments) => common.report(|run| chain::run(&arguments, run)),
     };

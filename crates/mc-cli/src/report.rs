@@ -23,7 +23,7 @@ pub(crate) trait Report: Display + Serialize {
 /// A report for each graph of a file. A single one stands on its own.
 pub(crate) struct Each<R> {
     results: Vec<R>,
-    seed: u64,
+    seed: Option<u64>,
 }
 
 impl<R> Each<R> {
@@ -35,7 +35,12 @@ impl<R> Each<R> {
         // The first takes the seed as it is, so that it agrees with a call of the library.
         let runs = std::iter::once(*run).chain((1 << 32..).map(|part| run.fork(part)));
         let results = inputs.into_iter().zip(runs).map(|(input, run)| job(input, &run));
-        Ok(Self { results: results.collect::<Result<_, _>>()?, seed: run.seed })
+        Ok(Self { results: results.collect::<Result<_, _>>()?, seed: Some(run.seed) })
+    }
+
+    /// For a command that samples nothing.
+    pub(crate) fn without_seed(self) -> Self {
+        Self { seed: None, ..self }
     }
 }
 
@@ -53,12 +58,14 @@ impl<R: Report> Serialize for Each<R> {
             One {
                 #[serde(flatten)]
                 result: &'a R,
-                seed: u64,
+                #[serde(skip_serializing_if = "Option::is_none")]
+                seed: Option<u64>,
             },
             Several {
                 status: Status,
                 results: &'a [R],
-                seed: u64,
+                #[serde(skip_serializing_if = "Option::is_none")]
+                seed: Option<u64>,
             },
         }
         match &self.results[..] {
@@ -79,6 +86,6 @@ impl<R: Report> Display for Each<R> {
                 }
             }
         }
-        writeln!(f, "seed       {}", self.seed)
+        self.seed.iter().try_for_each(|seed| writeln!(f, "seed       {seed}"))
     }
 }

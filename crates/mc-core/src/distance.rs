@@ -122,10 +122,15 @@ pub struct SpectralBounds {
 impl SpectralBounds {
     /// From the absolute spectral gap 1 − λ and the least stationary probability.
     pub fn new(gap: f64, least_probability: f64) -> Result<Self, LawError> {
-        let least = expect_fraction("the least probability", least_probability)?;
+        Self::from_logarithm(gap, expect_fraction("the least probability", least_probability)?.ln())
+    }
+
+    /// The same from the logarithm of that probability, for spaces too large for a float.
+    pub fn from_logarithm(gap: f64, ln_least: f64) -> Result<Self, LawError> {
+        expect_fraction("the least probability", ln_least.exp())?;
         Ok(Self {
             ln_lambda: (-expect_fraction("the gap", gap)?).ln_1p(),
-            ln_odds: (-least).ln_1p() - least.ln(),
+            ln_odds: (-ln_least.exp_m1()).ln() - ln_least,
         })
     }
 

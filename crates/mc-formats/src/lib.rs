@@ -13,6 +13,8 @@
 mod chain;
 #[cfg(feature = "draws")]
 pub mod draws;
+#[cfg(feature = "expander")]
+pub mod expander;
 mod file;
 #[cfg(feature = "graph")]
 pub mod graph;

@@ -47,6 +47,10 @@ fn a_numbered_graph_reads_alike_in_every_form() {
             "Table of edges\nfirst, second\n1, 2\n2, 3\n1, 3\n3, 4\n",
             ",a,b\n0,1.0,2.0\n1,2.0,3.0\n2,1.0,3.0\n3,3.0,4.0\n",
             "\"from\" \"to\"\n\"1\" 1 2\n\"2\" 2 3\n\"3\" 1 3\n\"4\" 3 4\n",
+            ",a,b\n0,1,2\n2,2,3\n5,1,3\n6,3,4\n",
+            "\"X1\" \"X2\"\n\"2\" 1 2\n\"3\" 2 3\n\"5\" 1 3\n\"9\" 3 4\n",
+            "id,source_id,target_id\n101,1,2\n102,2,3\n103,1,3\n104,3,4\n",
+            "```csv\nsource,target\n1,2\n2,3\n1,3\n3,4\n4,NA\n```\n",
             "kind,target,source\nx,1,2\ny,2,3\nx,1,3\nx,3,4\n",
             "1 2 {}\n2 3 {'weight': 2}\n1 3 {}\n3 4 {}\n",
             "1 -- 2\n2 -- 3\n1 -- 3\n3 -- 4\n",
@@ -74,6 +78,12 @@ fn names_are_kept() {
     );
     assert_reads(&["#a,#b\n#b,#c\n"], "3: #a-#b #b-#c");
     assert_reads(&[",x,y,z\nx,0,1,0\ny,1,0,1\nz,0,1,0\n"], "3: x-y y-z");
+    assert_reads(&["s a\ns b\na 1\nb 2\n1 2\n"], "5: 1-2 1-a 2-b a-s b-s");
+    assert_reads(
+        &["source,target\nRoom # 1,Room\u{a0}# 2\nRoom # 2,01\n01,1\n"],
+        "4: 01-1 01-Room # 2 Room # 1-Room # 2",
+    );
+    assert_reads(&[",0,1,2\n0,7,2,0\n1,0,0,3\n2,4,0,0\n"], "3: 0-0×7 0-1×2 0-2×4 1-2×3");
     assert_reads(&["10 900\n900 20\n"], "3: 10-900 20-900");
     assert_reads(&["# Nodes: 5 Edges: 2\n0 1\n1 4\n"], "5: 0-1 1-4");
 }
@@ -126,6 +136,16 @@ fn faults_name_their_line_and_cause() {
         ("1 2\n2 3 4\n3 4\n4 1\n", "line 2: expected rows alike"),
         ("a b c\nb c d\n", "line 1: expected rows alike"),
         ("Table 1\n1 2\n2 3\n", "line 1: `Table 1` may be a header"),
+        ("0,1\na,b\nb,c\n", "line 1: `0 1` may be a header"),
+        ("5 4\n1 2\n1 3\n1 4\n1 5\n", "line 1: `5 4` may be a header"),
+        ("key,a,b\n7,1,2\n8,2,3\n", "line 2: the first column may number"),
+        ("source,target\nM\u{fffd}ller,a\n", "line 2: expected names in UTF-8"),
+        ("source,target\n\"a,b\nb,c\nc,d\n", "line 2: expected a name on one line"),
+        ("source,target\n#rust,ada\n", "line 2: expected a space after"),
+        ("0 1 2\n1 3 4\n2\n", "line 3: expected rows alike"),
+        ("#x\n# GMT Sat\n# \n0 1\n", "line 1: this looks like a networkx"),
+        ("# Nodes: 4 Edges: 5\n1 2\n", "line 1: the header promises 5"),
+        ("p edge 1 0\nf 1 1\nf 1 2\n", "line 3: expected one `f` line"),
         ("graph G {\na -- b\n}\n", "line 1: this looks like DOT"),
         ("<?xml version=\"1.0\"?>", "line 1: this looks like XML"),
     ] {

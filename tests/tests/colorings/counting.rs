@@ -195,10 +195,12 @@ fn finding_no_colouring_is_not_zero() {
 fn limits_end_a_run_with_their_cause() {
     let grid = Graph::grid(10).with_colors(9);
     let exact = CountOptions { method: Exact, ..CountOptions::default() };
-    assert_eq!(
-        count(&grid, CountOptions { memory: 100_000, ..exact }, &Run::new(0)),
-        Err(CountError::TooWide(100))
-    );
+    for memory in [0, 100_000] {
+        assert_eq!(
+            count(&grid, CountOptions { memory, ..exact }, &Run::new(0)),
+            Err(CountError::TooWide(100))
+        );
+    }
     let deadline = Deadline::after(std::time::Duration::ZERO);
     for method in [Auto, Exact, Estimate, Jerrum] {
         let stopped =

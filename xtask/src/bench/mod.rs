@@ -4,6 +4,7 @@ mod chain;
 mod colorings;
 mod coverage;
 mod driver;
+mod expander;
 mod python;
 mod scaling;
 mod volume;
@@ -22,6 +23,8 @@ pub(crate) enum Bench {
     Colorings(colorings::Arguments),
     /// The generic driver against a hand-written loop
     Driver,
+    /// Expanders beside networkx and scipy
+    Expander,
     /// CPU time × squared error against the best peers, and a cube in 500 dimensions
     Volume(volume::Arguments),
     /// How often the volume's interval holds, and whether any bias shows
@@ -36,6 +39,7 @@ impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         match self {
             Self::Colorings(arguments) => colorings::run(&arguments),
+            Self::Expander => expander::run(),
             Self::Driver => driver::run(),
             Self::Chain(arguments) => chain::run(&arguments),
             Self::Volume(arguments) => volume::run(&arguments),

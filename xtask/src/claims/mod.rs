@@ -16,4 +16,6 @@ register! {
     coupling,
     volume,
     colorings,
+    expander,
+    amplify,
 }

@@ -83,7 +83,8 @@ impl<'a> Search<'a> {
                 self.try_rule(Rule::Follow(&leaves.chain(tree.order()).collect::<Vec<_>>()), None);
             }
         }
-        let fits = self.order.steps.iter().all(|step| ENTRY_BYTES * step.patterns <= self.bytes);
+        let fits = !self.order.steps.is_empty()
+            && self.order.steps.iter().all(|step| ENTRY_BYTES * step.patterns <= self.bytes);
         Ok((fits && self.order.work <= self.work).then_some(self.order))
     }
 

@@ -45,7 +45,7 @@ impl Request<'_> {
                 self.engine(SampleMethod::Particles)
             }
             SampleMethod::Counts => {
-                Err(unsuitable("the graph is too wide to count exactly in the memory allowed"))
+                Err(unsuitable("the tables of exact counts do not fit in the memory allowed"))
             }
             SampleMethod::BoundingChain => {
                 let sweeps = Bounding::pilot(problem, run.observer, &mut run.warm_up_stream())?;

@@ -4,9 +4,10 @@
 //! does not move the extreme ones (Paige). An eigenvector takes a second pass.
 
 use rand::RngExt;
+use rayon::prelude::*;
 
 use super::tridiagonal;
-use crate::linalg::{add_scaled, dot, norm};
+use crate::linalg::{STRIP, add_scaled, dot, norm};
 use crate::{Cancelled, Observer, stream};
 
 /// An end of the spectrum.
@@ -116,33 +117,44 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
         let mut rng = stream(0, 0);
         self.basis[1].fill(0.0);
         self.basis[2].fill_with(|| rng.random_range(-1.0..1.0));
-        self.advance();
+        self.advance(0.0);
         (self.alpha, self.beta) = (Vec::new(), Vec::new());
     }
 
     fn step(&mut self) {
-        let [previous, current, next] = &mut self.basis;
+        let ([previous, current, next], beta) =
+            (&mut self.basis, *self.beta.last().unwrap_or(&0.0));
         (self.apply)(current, next);
-        add_scaled(next, -self.beta.last().unwrap_or(&0.0), previous);
-        let alpha = dot(next, current);
-        add_scaled(next, -alpha, current);
-        let beta = self.advance();
+        let alpha = over_strips(next, |next, at| {
+            add_scaled(next, -beta, &previous[at..]);
+            dot(next, &current[at..][..next.len()])
+        });
+        let beta = self.advance(alpha);
         self.alpha.push(alpha);
         self.beta.push(beta);
     }
 
-    /// Makes the next vector the current one, and returns the length that it had.
-    fn advance(&mut self) -> f64 {
-        let next = &mut self.basis[2];
+    /// Takes from the next vector this much of the current one, and all of the known ones. Then it
+    /// becomes the current one, and the length that it had is returned.
+    fn advance(&mut self, alpha: f64) -> f64 {
+        let [_, current, next] = &mut self.basis;
+        // Each pass makes one subtraction, and measures for the next.
+        let mut pending = (alpha, &*current);
         for known in &self.known {
-            let overlap = dot(next, known);
-            add_scaled(next, -overlap, known);
+            let overlap = over_strips(next, |next, at| {
+                add_scaled(next, -pending.0, &pending.1[at..]);
+                dot(next, &known[at..][..next.len()])
+            });
+            pending = (overlap, known);
         }
-        let length = norm(next);
-        let scale = if length > 0.0 { length.recip() } else { 0.0 };
-        next.iter_mut().for_each(|x| *x *= scale);
+        let squares = over_strips(next, |next, at| {
+            add_scaled(next, -pending.0, &pending.1[at..]);
+            dot(next, next)
+        });
+        let scale = if squares > 0.0 { squares.sqrt().recip() } else { 0.0 };
+        next.par_chunks_mut(STRIP).for_each(|next| next.iter_mut().for_each(|x| *x *= scale));
         self.basis.rotate_left(1);
-        length
+        squares.sqrt()
     }
 
     /// Whether the space has stopped growing, so that another vector would be rounding error.
@@ -164,6 +176,12 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
             weights,
         }
     }
+}
+
+/// The sum of a job over the strips of a vector, in an order that threads do not change.
+fn over_strips(vector: &mut [f64], job: impl Fn(&mut [f64], usize) -> f64 + Sync) -> f64 {
+    let strips = vector.par_chunks_mut(STRIP).enumerate();
+    strips.map(|(index, strip)| job(strip, index * STRIP)).collect::<Vec<f64>>().iter().sum()
 }
 
 #[cfg(test)]

@@ -46,6 +46,14 @@ pub(super) fn from_table(text: &str) -> Option<Matrix> {
     let mut matrix = (rows <= width + 1).then(|| matrix::parse(text).ok())??;
     let is_binary = matrix.entries.iter().all(|entry| entry.2 == 1.0);
     let is_hollow = matrix.entries.iter().all(|(i, j, _)| i != j);
+    let heads = |labels: &Vec<String>, line: &str| {
+        let cells = line.split([',', ';', '\t']).map(|cell| cell.trim().trim_matches('"')).skip(1);
+        cells.eq(labels.iter().map(String::as_str))
+    };
+    let is_headed_by_its_rows = matrix
+        .labels
+        .as_ref()
+        .is_some_and(|labels| lines(text).any(|(_, line)| heads(labels, line)));
     let is_adjacency = match matrix.size {
         // As a list, `0 1` and `1 0` give the same graph but for the repeat.
         ..2 => false,
@@ -56,7 +64,12 @@ pub(super) fn from_table(text: &str) -> Option<Matrix> {
                 && is_symmetric(&mut matrix.entries)
                 && !matrix.entries.is_empty()
         }
-        _ => is_binary || (is_hollow && is_symmetric(&mut matrix.entries)),
+        size => {
+            is_binary
+                || is_hollow
+                || is_headed_by_its_rows
+                || (size > 3 && is_symmetric(&mut matrix.entries))
+        }
     };
     is_adjacency.then_some(matrix)
 }

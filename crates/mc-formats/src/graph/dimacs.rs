@@ -1,5 +1,7 @@
 //! DIMACS `.col` and `.clq` files.
 
+use std::collections::BTreeMap;
+
 use super::{Fault, GraphFileError, MAX_VERTICES, NamedGraph, Names};
 use crate::text::{lines, quoted};
 
@@ -37,7 +39,7 @@ fn is_comment(word: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str) -> Result<NamedGraph, GraphFileError> {
-    let (mut header, mut edges, mut lists, mut vertices) = (None, Vec::new(), Vec::new(), 0);
+    let (mut header, mut edges, mut lists, mut vertices) = (None, Vec::new(), BTreeMap::new(), 0);
     // What comes before the first line of the graph is a title, unless it is a list.
     for (at, line) in lines(text)
         .skip_while(|(_, line)| !is_telling(line) && !matches!(words(line).next(), Some("f" | "F")))
@@ -67,7 +69,9 @@ pub(super) fn parse(text: &str) -> Result<NamedGraph, GraphFileError> {
                 let colors = words
                     .map(|word| word.parse::<u32>().ok()?.checked_sub(1))
                     .collect::<Option<_>>();
-                lists.push((v, colors.ok_or_else(|| expected(FORM))?));
+                if lists.insert(v, colors.ok_or_else(|| expected(FORM))?).is_some() {
+                    return Err(expected("one `f` line for each vertex"));
+                }
             }
             "p" | "P" if header.is_none() && edges.is_empty() => {
                 let Ok(&[n, m]) =
@@ -89,12 +93,12 @@ pub(super) fn parse(text: &str) -> Result<NamedGraph, GraphFileError> {
             }
         }
     }
-    // Some published files count each edge at both of its ends.
-    if let Some((at, _, promised)) =
-        header.filter(|&(.., m)| edges.len() < m && 2 * edges.len() != m)
-    {
-        return Err(Fault::Count { promised, found: edges.len() }.at(at));
-    }
+    header.iter().try_for_each(|&(at, _, promised)| {
+        Fault::expect_edges(promised, edges.len()).map_err(|fault| fault.at(at))
+    })?;
     let edges = edges.into_iter().map(|[u, v]| (u, v, 1.0));
-    Ok(NamedGraph { lists, ..NamedGraph::new(vertices, edges, Names::From(1)) })
+    Ok(NamedGraph {
+        lists: lists.into_iter().collect(),
+        ..NamedGraph::new(vertices, edges, Names::From(1))
+    })
 }

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 
 use super::heading::{Heading, Row};
 use super::names::{Register, integer};
+use super::remarks::{promise, without_remarks};
 use super::{Fault, GraphFileError, MAX_VERTICES, NamedGraph};
 use crate::matrix::number;
 use crate::records::{for_each_record, separator};
@@ -13,49 +14,56 @@ use crate::text::{lines, quoted};
 const HEAD: usize = 64;
 
 pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, GraphFileError> {
-    let content: Vec<(usize, &str)> = lines(text)
-        .map(|(at, line)| (at, without_remarks(line)))
-        .filter(|(_, line)| !line.trim().is_empty())
-        .collect();
+    let mut content: Vec<(usize, &str)> = Vec::new();
+    for (at, line) in lines(text) {
+        let line = without_remarks(line, !content.is_empty()).map_err(|fault| fault.at(at))?;
+        content.extend((!line.trim().is_empty()).then_some((at, line)));
+    }
     let head = &content[..content.len().min(HEAD)];
     let separator =
         separator(head.iter().rev().take(head.len().div_ceil(2)).map(|(_, line)| *line));
     let mut rows: Vec<Row> = Vec::new();
-    let Ok(()) = for_each_record(head, separator, |at, cells| {
-        rows.push((at, without_arrow(cells).map(String::from).collect()));
+    let Ok(()) = for_each_record(head, separator, |line, cells| {
+        let is_quoted = head.iter().any(|&(at, text)| at == line && text.starts_with('"'));
+        rows.push(Row { line, cells: without_arrow(cells).map(String::from).collect(), is_quoted });
         Ok::<_, Infallible>(())
     });
     let heading = Heading::find(&rows, header == Some(false));
-    let (at, first) =
-        rows.iter().find(|row| row.0 == heading.first_line).ok_or(Fault::Empty.at(1))?;
+    let first = rows.iter().find(|row| row.line == heading.first_line).ok_or(Fault::Empty.at(1))?;
+    if heading.may_be_numbered {
+        return Err(Fault::Columns.at(first.line));
+    }
 
-    let mut promised = promised_vertices(text);
     let skips_first = header == Some(true) && !heading.has_header;
+    let (register, ends, loners, width) = Default::default();
     let mut reader = Reader {
         heading: &heading,
         trusts_columns: heading.has_header || skips_first,
-        register: Register::default(),
-        ends: Vec::new(),
-        loners: Vec::new(),
-        width: None,
+        register,
+        ends,
+        loners,
+        width,
     };
-    let body = &content[content.partition_point(|line| line.0 < *at) + usize::from(skips_first)..];
+    let body =
+        &content[content.partition_point(|line| line.0 < first.line) + usize::from(skips_first)..];
     for_each_record(body, separator, |at, cells| {
         reader.read(cells).map_err(|form| Fault::Expected(form, quoted(&cells.join(" "))).at(at))
     })?;
     drop(content);
-    let first: Vec<&str> =
-        first.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect();
-    if header.is_none() && !heading.has_header && reader.may_start_with_header(&first) {
-        return Err(Fault::Header(quoted(&first.join(" "))).at(*at));
-    } else if skips_first {
-        promised = integer(first[0]).map_or(promised, |count| count as usize);
+    let cells: Vec<&str> = first.filled().collect();
+    if header.is_none() && !heading.has_header && reader.may_start_with_header(&cells) {
+        return Err(Fault::Header(quoted(&cells.join(" "))).at(first.line));
     }
 
     let Reader { register, mut ends, loners, .. } = reader;
     let edges = ends.len() / 2;
+    let (at, [mut vertices, promised]) = promise(lines(text).take(HEAD)).unwrap_or_default();
+    Fault::expect_edges(promised, edges).map_err(|fault| fault.at(at))?;
+    if let Some(count) = cells.first().and_then(|cell| integer(cell)).filter(|_| skips_first) {
+        vertices = count as usize;
+    }
     ends.extend(loners);
-    let (vertices, names) = register.finish(&mut ends, promised.min(MAX_VERTICES + 1));
+    let (vertices, names) = register.finish(&mut ends, vertices.min(MAX_VERTICES + 1));
     if vertices > MAX_VERTICES {
         return Err(Fault::TooLarge.at(1));
     }
@@ -66,47 +74,10 @@ pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, Grap
     ))
 }
 
-/// Drops comments, and the attributes that networkx writes. `#rust,#go` is an edge.
-fn without_remarks(line: &str) -> &str {
-    let start = line.trim_start();
-    let is_hashtags = start.matches('#').count() == 2
-        && start
-            .split([',', ';', '\t', ' '])
-            .take(2)
-            .filter(|cell| cell.len() > 1 && cell.starts_with('#'))
-            .count()
-            == 2;
-    if start.starts_with(['#', '%']) && !is_hashtags {
-        return "";
-    }
-    let end = line.bytes().position(|byte| byte == b'{' || byte == b'#').filter(|&at| {
-        let (before, rest) = line.split_at(at);
-        !line.contains('"')
-            && before.ends_with([' ', '\t', ',', ';'])
-            && ["{}", "{'", "# "].iter().any(|mark| rest.starts_with(mark))
-    });
-    &line[..end.unwrap_or(line.len())]
-}
-
 fn without_arrow<'a>(cells: &[&'a str]) -> impl Iterator<Item = &'a str> {
     let is_arrow =
         |at: usize| at == 1 && cells.len() > 2 && ["-", "--", "->", "<->"].contains(&cells[at]);
     (0..cells.len()).filter(move |&at| !is_arrow(at)).map(|at| cells[at])
-}
-
-/// The count in SNAP's comment `# Nodes: 131 Edges: 764`, or else 0.
-fn promised_vertices(text: &str) -> usize {
-    let count = |(_, line): (usize, &str)| {
-        line.to_lowercase()
-            .strip_prefix('#')?
-            .trim()
-            .strip_prefix("nodes:")?
-            .split_whitespace()
-            .next()?
-            .parse()
-            .ok()
-    };
-    lines(text).take(HEAD).find_map(count).unwrap_or(0)
 }
 
 struct Reader<'a> {
@@ -123,12 +94,24 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// The error is what the row should have been.
     fn read(&mut self, cells: &[&str]) -> Result<(), &'static str> {
-        let ends = self.heading.columns.map(|j| without_arrow(cells).nth(j).unwrap_or(""));
-        let is_stray = |end: &str| self.heading.is_numeric && integer(end).is_none();
+        let is_numeric = self.heading.is_numeric;
+        let ends = self.heading.columns.map(|j| {
+            without_arrow(cells).nth(j).filter(|&end| !(is_numeric && end == "NA")).unwrap_or("")
+        });
+        let is_stray = |end: &str| is_numeric && integer(end).is_none();
         let filled = || without_arrow(cells).filter(|cell| !cell.is_empty());
+        let mut are_weights = true;
         match ends {
+            _ if ends.iter().any(|end| end.contains('\u{fffd}')) => {
+                return Err("names in UTF-8 (save the file in that encoding)");
+            }
+            _ if ends.iter().any(|end| end.contains('\n')) => {
+                return Err("a name on one line, with its closing quote");
+            }
             [alone, ""] | ["", alone]
-                if !alone.is_empty() && !alone.contains(':') && !is_stray(alone) =>
+                if alone.contains(char::is_alphanumeric)
+                    && !alone.contains(':')
+                    && !is_stray(alone) =>
             {
                 self.loners.push(self.register.key(alone));
             }
@@ -136,20 +119,16 @@ impl Reader<'_> {
                 return Err("the two ends of an edge");
             }
             _ => {
-                // Without a header, further cells may be further neighbours, or parts of a name.
                 let width = filled().count();
-                let are_weights = width <= 4 && filled().skip(2).all(|cell| number(cell).is_some());
-                if !(self.trusts_columns
-                    || (are_weights && *self.width.get_or_insert(width) == width))
-                {
-                    return Err(
-                        "rows alike, each the two ends of an edge and perhaps its weight (other columns need a header such as source, target)",
-                    );
-                }
+                are_weights = width <= 4
+                    && filled().skip(2).all(|cell| number(cell).is_some())
+                    && *self.width.get_or_insert(width) == width;
                 self.ends.extend(ends.map(|end| self.register.key(end)));
             }
         }
-        Ok(())
+        // Without a header, further cells may be further neighbours, or parts of a name.
+        let is_plain = are_weights && (self.loners.is_empty() || self.width <= Some(2));
+        (self.trusts_columns || is_plain).then_some(()).ok_or("rows alike, each the two ends of an edge and perhaps its weight (other columns need a header such as source, target)")
     }
 
     /// Whether the first row has names that never recur, or numbers that could count what follows.
@@ -161,9 +140,8 @@ impl Reader<'_> {
         !rest.is_empty()
             && match first.iter().map(|cell| integer(cell)).collect::<Vec<_>>()[..] {
                 [Some(n)] => counts(n) && self.loners.len() == 1,
-                [Some(n), Some(m)] => {
-                    counts(n) && m as usize == rest.len() / 2 && own.iter().any(is_strange) && m > 2
-                }
+                [Some(_), Some(_), ..] if self.register.words() > 0 => own.iter().all(is_strange),
+                [Some(n), Some(m)] => counts(n) && m as usize == rest.len() / 2 && m > 2,
                 [None, None, ..] => own.iter().all(is_strange),
                 [None, Some(_), ..] => self.register.words() == 1 && is_strange(&own[0]),
                 _ => false,

@@ -14,6 +14,7 @@ mod edge_list;
 mod graph6;
 mod heading;
 mod names;
+mod remarks;
 
 pub use names::Names;
 use petgraph::graph::UnGraph;
@@ -36,6 +37,34 @@ pub struct NamedGraph {
 }
 
 impl NamedGraph {
+    /// Keeps each edge once if all are listed from both of their ends, as in many files of undirected
+    /// graphs. Returns whether they were.
+    pub fn merge_directions(&mut self) -> bool {
+        let (mut forward, mut backward) = (Vec::new(), Vec::new());
+        for edge in self.graph.raw_edges().iter().filter(|edge| edge.source() != edge.target()) {
+            let (from, to, weight) = (edge.source(), edge.target(), edge.weight.to_bits());
+            if from < to {
+                forward.push((from, to, weight))
+            } else {
+                backward.push((to, from, weight))
+            }
+        }
+        let is_mirrored = !forward.is_empty() && forward.len() == backward.len() && {
+            forward.sort_unstable();
+            backward.sort_unstable();
+            forward == backward
+        };
+        if is_mirrored {
+            let edges = self.graph.raw_edges().to_vec();
+            self.graph.clear_edges();
+            for edge in edges.iter().filter(|edge| edge.source() <= edge.target()) {
+                let share = if edge.source() == edge.target() { 0.5 } else { 1.0 };
+                self.graph.add_edge(edge.source(), edge.target(), share * edge.weight);
+            }
+        }
+        is_mirrored
+    }
+
     fn new(
         vertices: usize,
         edges: impl ExactSizeIterator<Item = (u32, u32, f64)>,
@@ -81,12 +110,24 @@ pub enum Fault {
     /// The first row of an edge list is unlike the rest.
     #[error("{0} may be a header or part of the graph")]
     Header(String),
+    /// The first column of an edge list counts up, under a heading that is not known.
+    #[error(
+        "the first column may number the rows; name the columns of the ends `source` and `target`"
+    )]
+    Columns,
     /// A matrix cannot be read.
     #[error(transparent)]
     Matrix(matrix::Fault),
 }
 
 impl Fault {
+    /// Some published files count each edge at both of its ends.
+    fn expect_edges(promised: usize, found: usize) -> Result<(), Self> {
+        (found >= promised || 2 * found == promised)
+            .then_some(())
+            .ok_or(Self::Count { promised, found })
+    }
+
     fn at(self, line: usize) -> GraphFileError {
         GraphFileError::new(line, self)
     }
@@ -123,6 +164,10 @@ fn foreign_format(text: &str) -> Option<&'static str> {
         (start.contains('\0'), "a binary file"),
         (begins(&["<?xml", "<graphml", "<gexf"]), "XML"),
         (begins(&["{", "["]), "JSON"),
+        (
+            begins(&["#"]) && text.lines().nth(1).is_some_and(|line| line.starts_with("# GMT ")),
+            "a networkx adjacency list",
+        ),
         (begins(&["*vertices", "*network"]), "a Pajek file"),
         (
             begins(&["graph", "digraph", "strict ", "creator "])

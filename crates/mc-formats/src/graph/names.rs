@@ -26,10 +26,14 @@ impl Names {
     }
 }
 
-/// A whole number, also as a spreadsheet prints it from a column of floats.
+/// A whole number, also as a spreadsheet prints it from a column of floats. `007` is a name.
 pub(super) fn integer(cell: &str) -> Option<u64> {
     let (digits, decimals) = cell.split_once(['.', ',']).unwrap_or((cell, ""));
-    digits.parse().ok().filter(|&number| number < WORD && matches!(decimals, "" | "0" | "00"))
+    let is_plain = digits == "0" || !digits.starts_with(['0', '+']);
+    digits
+        .parse()
+        .ok()
+        .filter(|&number| is_plain && number < WORD && matches!(decimals, "" | "0" | "00"))
 }
 
 /// The bit that marks a key as the index of a word, and not a number.
@@ -45,7 +49,9 @@ impl Register {
     pub(super) fn key(&mut self, name: &str) -> u64 {
         let next = WORD | self.words.len() as u64;
         let known = integer(name).or_else(|| self.words.get(name).copied());
-        known.unwrap_or_else(|| *self.words.entry(name.into()).or_insert(next))
+        // Names that differ only in their kind of space look the same.
+        let tidy = || name.split_whitespace().collect::<Vec<_>>().join(" ");
+        known.unwrap_or_else(|| *self.words.entry(tidy()).or_insert(next))
     }
 
     pub(super) fn words(&self) -> usize {

@@ -58,7 +58,7 @@ pub(super) fn ambiguous_comma<'a>(
 }
 
 /// A decimal with a point or a comma, a fraction, a percentage, or the dash that stands for zero.
-pub(crate) fn number(cell: &str) -> Option<f64> {
+pub fn number(cell: &str) -> Option<f64> {
     if cell == "-" {
         return Some(0.0);
     }

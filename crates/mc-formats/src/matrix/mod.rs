@@ -13,8 +13,7 @@ mod layout;
 mod market;
 mod table;
 
-#[cfg(feature = "graph")]
-pub(crate) use cells::number;
+pub use cells::number;
 
 /// A square matrix as a file gave it.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,0 +1,37 @@
+//! `rapidmix amplify`.
+
+mod numbers;
+pub(crate) mod plan;
+pub(crate) mod prime;
+
+use clap::{Subcommand, ValueEnum};
+use mc_amplify::Goal;
+
+use crate::EXIT_STATUS;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Compare the trials and random bits that each scheme needs for a target error
+    #[command(after_help = EXIT_STATUS)]
+    Plan(plan::Arguments),
+    /// Test a number for primality by Miller–Rabin, with few random bits
+    #[command(after_help = EXIT_STATUS)]
+    Prime(prime::Arguments),
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum GoalName {
+    /// Random bits
+    Bits,
+    /// Runs of the algorithm
+    Trials,
+}
+
+impl GoalName {
+    fn get(self) -> Goal {
+        match self {
+            Self::Bits => Goal::FewestBits,
+            Self::Trials => Goal::FewestTrials,
+        }
+    }
+}

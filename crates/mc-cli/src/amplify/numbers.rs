@@ -1,0 +1,112 @@
+//! Probabilities and large integers, as people type them.
+
+use anyhow::{Context, Result, ensure};
+use mc_amplify::algorithms::MAX_PRIME_BITS;
+use mc_amplify::{BigUint, Probability};
+
+/// A number such as `0.25`, `1/3`, `25%` or `2^-10`, as a factor and a power of two.
+fn scaled(text: &str) -> Result<(f64, f64)> {
+    let text = text.replace("**", "^").replace('−', "-").to_lowercase();
+    let plain = |text: &str| {
+        mc_formats::matrix::number(text.trim_matches(['(', ')', ' ']))
+            .context("expected a number such as 0.25, 1/3, 1e-30 or 2^-128")
+    };
+    Ok(match (text.split_once('^'), text.split_once('e')) {
+        (Some((base, exponent)), _) => match base.split_once('/') {
+            Some((above, base)) => (plain(above)?, -plain(exponent)? * plain(base)?.log2()),
+            None => (1.0, plain(exponent)? * plain(base)?.log2()),
+        },
+        // This keeps 1e-400 from vanishing.
+        (_, Some((mantissa, exponent))) if !plain(&text)?.is_normal() => {
+            (plain(mantissa)?, plain(exponent)? * 10_f64.log2())
+        }
+        _ => (plain(&text)?, 0.0),
+    })
+}
+
+/// Rounded up where it would vanish, since an algorithm that never errs needs only one trial.
+pub(super) fn rate(text: &str) -> Result<f64> {
+    scaled(text).map(|(factor, exponent)| {
+        factor * if exponent < -1000.0 { -1000.0_f64 } else { exponent }.exp2()
+    })
+}
+
+pub(super) fn target(text: &str) -> Result<Probability> {
+    let (factor, exponent) = scaled(text)?;
+    Ok(if factor > 0.0 && exponent != 0.0 {
+        Probability::power_of_two(factor.log2() + exponent)?
+    } else {
+        Probability::new(factor)?
+    })
+}
+
+/// A whole number in decimal or after `0x`, or a sum such as `2^521-1` or `3*2^200+1`.
+pub(super) fn integer(text: &str) -> Result<BigUint> {
+    let text = text
+        .replace("**", "^")
+        .replace(|c: char| c.is_whitespace() || c == '_' || c == ',', "")
+        .to_lowercase();
+    let literal = |text: &str| {
+        let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+        BigUint::parse_bytes(digits.as_bytes(), radix)
+            .context("expected a whole number from 0 up, such as 97, 0x61 or 2^521-1")
+    };
+    let power = |text: &str| {
+        let Some((base, exponent)) = text.split_once('^') else { return literal(text) };
+        let (base, exponent) =
+            (literal(base)?, u32::try_from(literal(exponent)?).unwrap_or(u32::MAX));
+        ensure!(
+            base.bits().saturating_sub(1) * u64::from(exponent) <= MAX_PRIME_BITS,
+            "the number has more than the limit of {MAX_PRIME_BITS} bits"
+        );
+        Ok(base.pow(exponent))
+    };
+    let (mut added, mut subtracted) = (BigUint::ZERO, BigUint::ZERO);
+    for terms in text.split('+') {
+        for (index, term) in terms.split('-').enumerate() {
+            *(if index == 0 { &mut added } else { &mut subtracted }) +=
+                term.split('*').map(power).product::<Result<BigUint>>()?;
+        }
+    }
+    ensure!(added >= subtracted, "the number is negative");
+    Ok(added - subtracted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn probabilities_in_their_usual_forms() {
+        for text in
+            ["0.125", "0,125", "1/8", "12.5%", "2^-3", "2**(-3)", "1/2^3", "1.25E-1", "8^-1"]
+        {
+            assert_eq!(
+                (rate(text).unwrap(), target(text).unwrap().log2()),
+                (0.125, -3.0),
+                "{text}"
+            );
+        }
+        assert!(
+            (target("1e-400").unwrap().log2() + 1328.771).abs() < 1e-3
+                && rate("1e-400").unwrap() > 0.0
+        );
+        assert!(
+            ["0", "0e5", "2", "2^3", "-1", "nan", "-2^-3", ""]
+                .iter()
+                .all(|text| target(text).is_err())
+        );
+    }
+
+    #[test]
+    fn integers_in_their_usual_forms() {
+        for text in ["1023", "1,023", "0x3FF", "2^10-1", "2**10 - 1", "2*2^9+4-5"] {
+            assert_eq!(integer(text).unwrap(), 1023_u32.into(), "{text}");
+        }
+        assert!(
+            ["-7", "1-2", "7.5", "1e5", "", "2^99999999999"]
+                .iter()
+                .all(|text| integer(text).is_err())
+        );
+    }
+}

@@ -1,0 +1,121 @@
+//! `rapidmix amplify prime`.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use mc_amplify::algorithms::{Primality, is_prime};
+use mc_amplify::{AmplifyError, BigUint, BitSource, Plan, Probability, Scheme};
+use mc_core::Run;
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use super::{GoalName, numbers, plan};
+use crate::report::{Report, Status};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The number, such as 97, 0x61 or 2^521-1
+    #[arg(value_parser = numbers::integer, allow_negative_numbers = true)]
+    number: BigUint,
+    /// The most probability with which a composite may pass
+    #[arg(long, value_name = "D", default_value = "2^-128", value_parser = numbers::target, allow_negative_numbers = true)]
+    target_error: Probability,
+    /// What to use fewest of; saving bits takes up to twice the trials
+    #[arg(long, value_enum, default_value_t = GoalName::Bits, ignore_case = true)]
+    fewest: GoalName,
+    /// Take the random bits from this file, such as /dev/urandom, and not from the seed
+    #[arg(long, value_name = "FILE")]
+    random_bits: Option<PathBuf>,
+}
+
+pub(crate) struct PrimeReport {
+    /// `None` if the run was stopped.
+    found: Option<Primality>,
+    bits_used: u64,
+    /// What independent trials would take for the same target.
+    independent: Option<Plan>,
+    seed: Option<u64>,
+}
+
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<PrimeReport> {
+    let Arguments { number, target_error, fewest, random_bits } = arguments;
+    let mut bits = match random_bits {
+        Some(path) => {
+            let file = File::open(path).with_context(|| path.display().to_string())?;
+            BitSource::from_bytes(BufReader::new(file).bytes().map_while(Result::ok))
+        }
+        None => BitSource::from_rng(run.warm_up_stream()),
+    };
+    let found = match is_prime(number, *target_error, fewest.get(), &mut bits, run.observer) {
+        Err(AmplifyError::Cancelled(_)) => None,
+        outcome => Some(outcome?),
+    };
+    let independent = found.as_ref().and_then(|found| {
+        Plan::new(found.plan?.specification(), Scheme::Independent, *target_error).ok()
+    });
+    Ok(PrimeReport {
+        found,
+        bits_used: bits.used(),
+        independent,
+        seed: random_bits.is_none().then_some(run.seed),
+    })
+}
+
+impl Report for PrimeReport {
+    fn status(&self) -> Status {
+        if self.found.is_some() { Status::Ok } else { Status::Unconverged }
+    }
+}
+
+impl Serialize for PrimeReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let found = self.found.as_ref();
+        json!({
+            "status": self.status(),
+            "probably_prime": found.map(|found| found.is_probably_prime),
+            "error_bound": found.map(|found| found.error_bound.value()),
+            "log2_error_bound": found.map(|found| found.error_bound.log2()),
+            "witness": found.and_then(|found| Some(found.witness.as_ref()?.to_string())),
+            "trials": found.map(|found| found.trials),
+            "bits_used": self.bits_used,
+            "plan": found.and_then(|found| found.plan.as_ref().map(plan::to_json)),
+            "independent_bits": self.independent.map(|plan| plan.bits()),
+            "seed": self.seed,
+        })
+        .serialize(serializer)
+    }
+}
+
+impl fmt::Display for PrimeReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.found {
+            None => writeln!(f, "unconverged: {}", mc_core::Cancelled)?,
+            Some(Primality { plan: None, is_probably_prime, .. }) => {
+                return writeln!(f, "{}", if *is_probably_prime { "prime" } else { "not prime" });
+            }
+            Some(Primality { witness: Some(base), .. }) => {
+                writeln!(f, "composite\nwitness    {base}")?
+            }
+            Some(Primality { error_bound, trials, plan: Some(plan), .. }) => {
+                writeln!(
+                    f,
+                    "probably prime\nerror      a composite passes with probability at most {error_bound}"
+                )?;
+                writeln!(f, "trials     {trials} ({})", plan.scheme())?;
+            }
+        }
+        write!(f, "bits       {}", self.bits_used)?;
+        if let Some(independent) = self
+            .independent
+            .filter(|_| self.found.as_ref().is_some_and(|found| found.is_probably_prime))
+        {
+            write!(f, "; independent trials take {}", independent.bits())?;
+        }
+        writeln!(f)?;
+        self.seed.iter().try_for_each(|seed| writeln!(f, "seed       {seed}"))
+    }
+}

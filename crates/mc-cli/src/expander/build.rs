@@ -1,0 +1,180 @@
+//! `rapidmix expander build`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use mc_core::Run;
+use mc_expander::{
+    Bound, ExpanderError, Family, Lazy, Lps, Modulus, Numbered, Power, RandomRegular, RegularGraph,
+    Torus,
+};
+use mc_formats::graph::MAX_VERTICES;
+use serde::Serialize;
+
+use crate::output::stream_whole;
+use crate::report::{Report, Status};
+
+/// The most vertices × degree, for which a file stays within what can be read back.
+const MAX_LINKS: f64 = 1e8;
+
+#[derive(Args)]
+#[command(subcommand_value_name = "FAMILY", subcommand_help_heading = "Families")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    family: FamilyName,
+    /// The file to write
+    #[arg(long, global = true, value_name = "GRAPH.mtx")]
+    out: Option<PathBuf>,
+    /// Join the ends of each walk of this length
+    #[arg(long, global = true, value_name = "T", default_value_t = 1)]
+    power: u32,
+    /// Then double the degree with loops, so that the walk rests half of the time
+    #[arg(long, global = true)]
+    lazy: bool,
+}
+
+#[derive(Subcommand)]
+enum FamilyName {
+    /// Margulis–Gabber–Galil: degree 8, on m² vertices
+    #[command(visible_alias = "mgg8")]
+    Margulis(Side),
+    /// Gabber–Galil: bipartite of degree 5, on 2m² vertices
+    Gg5(Side),
+    /// Gabber–Galil: bipartite of degree 7, on 2m² vertices
+    Gg7(Side),
+    /// Lubotzky–Phillips–Sarnak: Ramanujan of degree p + 1, on about q³/2 or q³ vertices
+    Lps {
+        /// An odd prime
+        #[arg(short, long)]
+        p: u64,
+        /// Another, above 2√p
+        #[arg(short, long)]
+        q: u64,
+    },
+    /// A random simple regular graph, drawn until it is Ramanujan
+    Random {
+        /// The number of vertices
+        #[arg(short = 'n', long)]
+        vertices: usize,
+        /// The degree
+        #[arg(short, long)]
+        degree: usize,
+        /// How far the eigenvalues of the walk may pass 2√(d − 1)/d
+        #[arg(long, default_value_t = 0.0, allow_negative_numbers = true)]
+        slack: f64,
+    },
+}
+
+#[derive(Args)]
+struct Side {
+    /// The side of the torus
+    #[arg(short, long)]
+    m: u64,
+}
+
+#[derive(Serialize)]
+pub(crate) struct BuildReport {
+    status: Status,
+    message: Option<String>,
+    vertices: Option<usize>,
+    degree: Option<u64>,
+    proved_bound: Option<Bound>,
+    out: Option<String>,
+    seed: Option<u64>,
+}
+
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<BuildReport> {
+    let out = arguments.out.as_deref().context("give the file to write, as --out GRAPH.mtx")?;
+    ensure!(
+        out.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("mtx")),
+        "--out must end in .mtx"
+    );
+    let torus = |family, name: &str, &Side { m }: &Side| {
+        arguments.write(Torus::new(family, Modulus::new(m)?), &format!("{name}, m = {m}"), out)
+    };
+    match arguments.family {
+        FamilyName::Margulis(ref side) => torus(Family::Margulis, "Margulis-Gabber-Galil", side),
+        FamilyName::Gg5(ref side) => torus(Family::GabberGalil5, "Gabber-Galil of degree 5", side),
+        FamilyName::Gg7(ref side) => torus(Family::GabberGalil7, "Gabber-Galil of degree 7", side),
+        FamilyName::Lps { p, q } => arguments.write(
+            Lps::new(p, q)?,
+            &format!("Lubotzky-Phillips-Sarnak, p = {p}, q = {q}"),
+            out,
+        ),
+        FamilyName::Random { vertices, degree, slack } => {
+            expect_writable(vertices, degree as u64)?;
+            let report = match RandomRegular::new(vertices, degree, slack, run) {
+                Err(error @ (ExpanderError::NoExpander(_) | ExpanderError::Spectral(_))) => {
+                    let (vertices, degree, proved_bound, out, seed) = Default::default();
+                    BuildReport {
+                        status: Status::Unconverged,
+                        message: Some(error.to_string()),
+                        vertices,
+                        degree,
+                        proved_bound,
+                        out,
+                        seed,
+                    }
+                }
+                graph => {
+                    arguments.write(graph?, &format!("Random regular, seed {}", run.seed), out)?
+                }
+            };
+            Ok(BuildReport { seed: Some(run.seed), ..report })
+        }
+    }
+}
+
+fn expect_writable(vertices: usize, degree: u64) -> Result<()> {
+    ensure!(
+        vertices <= MAX_VERTICES && vertices as f64 * degree as f64 <= MAX_LINKS,
+        "the graph has {vertices} vertices of degree {degree}, but a file may have {MAX_VERTICES} vertices and 1e8 of vertices × degree"
+    );
+    Ok(())
+}
+
+impl Arguments {
+    fn write(&self, graph: impl Numbered, name: &str, out: &Path) -> Result<BuildReport> {
+        let power = Power::new(graph, self.power)?;
+        let graph = if self.lazy { Lazy::half(power)? } else { Lazy::new(power, 0)? };
+        expect_writable(graph.vertices(), graph.degree())?;
+        let comment =
+            format!("{name}; power {}{}", self.power, if self.lazy { "; lazy" } else { "" });
+        stream_whole(out, |output| {
+            Ok(mc_formats::expander::write_market(&graph, &comment, output)?)
+        })?;
+        Ok(BuildReport {
+            status: Status::Ok,
+            message: None,
+            vertices: Some(graph.vertices()),
+            degree: Some(graph.degree()),
+            proved_bound: graph.bound(),
+            out: Some(out.display().to_string()),
+            seed: None,
+        })
+    }
+}
+
+impl Report for BuildReport {
+    fn status(&self) -> Status {
+        self.status
+    }
+}
+
+impl fmt::Display for BuildReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.iter().try_for_each(|message| writeln!(f, "unconverged: {message}"))?;
+        if let (Some(vertices), Some(degree), Some(out)) = (self.vertices, self.degree, &self.out) {
+            writeln!(f, "graph      {vertices} vertices of degree {degree}")?;
+            if let Some(Bound { second, least }) = self.proved_bound {
+                let [second, least] =
+                    [(second * 1e7).ceil(), (least * 1e7).floor()].map(|end| end / 1e7);
+                writeln!(f, "spectrum   1, and the rest from {least} to {second} (proved)")?;
+            }
+            writeln!(f, "written    {out}")?;
+        }
+        self.seed.iter().try_for_each(|seed| writeln!(f, "seed       {seed}"))
+    }
+}
