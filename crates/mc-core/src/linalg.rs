@@ -29,9 +29,6 @@ pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
     y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
 }
 
-/// The entries of a long vector that one task takes. A few such strips stay in cache together.
-pub const STRIP: usize = 1 << 13;
-
 /// Multiplications below which a job is not worth splitting among threads.
 pub const TILE_WORK: usize = 1 << 24;
 

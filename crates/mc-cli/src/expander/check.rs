@@ -186,9 +186,10 @@ impl fmt::Display for CheckReport {
             ),
             (_, Some(steps)) => writeln!(
                 f,
-                "mixing     never; the lazy walk takes at most {steps} steps to a relative pointwise distance of {epsilon}"
+                "mixing     no bound; the lazy walk takes at most {steps} steps to a relative pointwise distance of {epsilon}"
             ),
-            _ if found.components.is_some() => writeln!(f, "mixing     never"),
+            _ if found.components > Some(1) => writeln!(f, "mixing     never"),
+            _ if found.components.is_some() => writeln!(f, "mixing     too slow to bound"),
             _ => Ok(()),
         }
     }

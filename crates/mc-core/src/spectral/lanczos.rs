@@ -7,8 +7,11 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::tridiagonal;
-use crate::linalg::{STRIP, add_scaled, dot, norm};
+use crate::linalg::{add_scaled, dot, norm};
 use crate::{Cancelled, Observer, stream};
+
+/// The entries of a vector that one task takes. A few such strips stay in cache together.
+const STRIP: usize = 1 << 13;
 
 /// An end of the spectrum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +54,8 @@ pub struct Lanczos<A> {
     known: Vec<Vec<f64>>,
     /// The previous, the current and the next basis vector.
     basis: [Vec<f64>; 3],
+    /// The factors that make the first two of those unit vectors.
+    scales: [f64; 2],
     alpha: Vec<f64>,
     beta: Vec<f64>,
 }
@@ -64,7 +69,8 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
             vector.iter().map(|x| x / length).collect()
         };
         let (known, basis) = (known.iter().map(unit).collect(), [(); 3].map(|()| vec![0.0; n]));
-        let mut lanczos = Self { apply, known, basis, alpha: Vec::new(), beta: Vec::new() };
+        let mut lanczos =
+            Self { apply, known, basis, scales: [1.0; 2], alpha: Vec::new(), beta: Vec::new() };
         lanczos.restart();
         lanczos
     }
@@ -106,7 +112,7 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
         let mut vector = vec![0.0; self.basis[0].len()];
         for &weight in &ritz.weights {
             observer.check()?;
-            add_scaled(&mut vector, weight, &self.basis[1]);
+            add_scaled(&mut vector, weight * self.scales[1], &self.basis[1]);
             self.step();
         }
         let length = norm(&vector);
@@ -115,46 +121,47 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
 
     fn restart(&mut self) {
         let mut rng = stream(0, 0);
-        self.basis[1].fill(0.0);
+        self.basis[..2].iter_mut().for_each(|vector| vector.fill(0.0));
         self.basis[2].fill_with(|| rng.random_range(-1.0..1.0));
-        self.advance(0.0);
+        self.scales = [1.0; 2];
+        self.orthogonalise(0.0);
         (self.alpha, self.beta) = (Vec::new(), Vec::new());
     }
 
     fn step(&mut self) {
-        let ([previous, current, next], beta) =
-            (&mut self.basis, *self.beta.last().unwrap_or(&0.0));
+        let [_, current, next] = &mut self.basis;
         (self.apply)(current, next);
-        let alpha = over_strips(next, |next, at| {
-            add_scaled(next, -beta, &previous[at..]);
-            dot(next, &current[at..][..next.len()])
-        });
-        let beta = self.advance(alpha);
+        let (alpha, beta) = self.orthogonalise(*self.beta.last().unwrap_or(&0.0));
         self.alpha.push(alpha);
         self.beta.push(beta);
     }
 
-    /// Takes from the next vector this much of the current one, and all of the known ones. Then it
-    /// becomes the current one, and the length that it had is returned.
-    fn advance(&mut self, alpha: f64) -> f64 {
-        let [_, current, next] = &mut self.basis;
-        // Each pass makes one subtraction, and measures for the next.
-        let mut pending = (alpha, &*current);
-        for known in &self.known {
-            let overlap = over_strips(next, |next, at| {
-                add_scaled(next, -pending.0, &pending.1[at..]);
-                dot(next, &known[at..][..next.len()])
-            });
-            pending = (overlap, known);
-        }
-        let squares = over_strips(next, |next, at| {
-            add_scaled(next, -pending.0, &pending.1[at..]);
-            dot(next, next)
+    /// Takes the other vectors out of the next one, which becomes the current one. Returns how much of
+    /// the current one it had, and the length that is left.
+    ///
+    /// Memory is the bottleneck, so this makes only two passes.
+    fn orthogonalise(&mut self, beta: f64) -> (f64, f64) {
+        let ([previous, current, next], [before, now]) = (&mut self.basis, self.scales);
+        let known = &self.known;
+        let others = || std::iter::once(&*current).chain(known);
+        let mut overlaps = over_strips(next, |next, at| {
+            next.iter_mut()
+                .zip(&previous[at..])
+                .for_each(|(x, old)| *x = now * *x - beta * before * old);
+            others().map(|other| dot(next, &other[at..][..next.len()])).collect()
         });
-        let scale = if squares > 0.0 { squares.sqrt().recip() } else { 0.0 };
-        next.par_chunks_mut(STRIP).for_each(|next| next.iter_mut().for_each(|x| *x *= scale));
+        let alpha = now * overlaps[0];
+        overlaps[0] = now * alpha;
+        let squares = over_strips(next, |next, at| {
+            others()
+                .zip(&overlaps)
+                .for_each(|(other, overlap)| add_scaled(next, -overlap, &other[at..]));
+            vec![dot(next, next)]
+        });
+        let length = squares[0].sqrt();
+        self.scales = [now, if length > 0.0 { length.recip() } else { 0.0 }];
         self.basis.rotate_left(1);
-        squares.sqrt()
+        (alpha, length)
     }
 
     /// Whether the space has stopped growing, so that another vector would be rounding error.
@@ -178,10 +185,14 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
     }
 }
 
-/// The sum of a job over the strips of a vector, in an order that threads do not change.
-fn over_strips(vector: &mut [f64], job: impl Fn(&mut [f64], usize) -> f64 + Sync) -> f64 {
-    let strips = vector.par_chunks_mut(STRIP).enumerate();
-    strips.map(|(index, strip)| job(strip, index * STRIP)).collect::<Vec<f64>>().iter().sum()
+/// The sums of what a job gives on each strip of a vector, in an order that threads do not change.
+fn over_strips(vector: &mut [f64], job: impl Fn(&mut [f64], usize) -> Vec<f64> + Sync) -> Vec<f64> {
+    let strips =
+        vector.par_chunks_mut(STRIP).enumerate().map(|(index, strip)| job(strip, index * STRIP));
+    let add = |sums: Vec<f64>, terms: Vec<f64>| {
+        sums.iter().zip(terms).map(|(sum, term)| sum + term).collect()
+    };
+    strips.collect::<Vec<_>>().into_iter().reduce(add).unwrap_or_else(|| job(&mut [], 0))
 }
 
 #[cfg(test)]

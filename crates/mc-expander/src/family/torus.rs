@@ -98,8 +98,11 @@ impl<R: Ring> RegularGraph for Torus<R> {
     #[inline(always)]
     fn step(&self, point: &mut Self::Vertex, edge: u64) {
         let (axis, times, shift, subtract) = self.family.shear(edge, point.is_right);
-        let [x, y] = &mut point.coordinates;
-        let (moving, other) = if axis == 0 { (x, y) } else { (y, x) };
+
+        // By index, so that a random edge mispredicts no branch.
+        let Ok([moving, other]) = point.coordinates.get_disjoint_mut([axis, 1 - axis]) else {
+            return;
+        };
         self.ring.shear(moving, other, times, shift, subtract);
         point.is_right ^= self.family.sides() == 2;
     }
@@ -126,35 +129,52 @@ impl Numbered for Torus<Modulus> {
         (x + self.ring.0 * (y + u64::from(is_right) * self.ring.0)) as usize
     }
 
-    /// As x counts up, the end of an edge moves by a fixed stride, so no vertex needs to be worked out.
-    fn sum_neighbours(&self, values: &[f64], mut first: usize, mut sums: &mut [f64]) {
-        let m = self.ring.0 as usize;
-        while let Some(row) =
-            sums.split_off_mut(..sums.len().min(m - first % m)).filter(|row| !row.is_empty())
-        {
-            row.fill(0.0);
-            for edge in 0..self.degree() {
-                let mut end = self.vertex(first);
-                let (axis, times, _, subtract) = self.family.shear(edge, end.is_right);
-                self.step(&mut end, edge);
-                let [x, y] = end.coordinates.map(|coordinate| coordinate as usize);
-                let side = &values[usize::from(end.is_right) * m * m..][..m * m];
-                if axis == 0 {
-                    let (wrapped, ahead) = side[y * m..][..m].split_at(x);
-                    let (near, far) = row.split_at_mut(row.len().min(ahead.len()));
-                    near.iter_mut().zip(ahead).for_each(|(sum, value)| *sum += value);
-                    far.iter_mut().zip(wrapped).for_each(|(sum, value)| *sum += value);
-                } else {
-                    let rise = usize::from(times) % m;
-                    let (mut place, stride) =
-                        (x + m * y, 1 + m * if subtract { (m - rise) % m } else { rise });
-                    for sum in &mut *row {
-                        *sum += side[place];
-                        place = (place + stride).min((place + stride).wrapping_sub(m * m));
-                    }
+    /// A shear along y reaches a new page of memory with each x. Taking all rows through a few columns
+    /// at a time uses those pages again while they are at hand.
+    fn sum_neighbours(&self, values: &[f64], first: usize, sums: &mut [f64]) {
+        const COLUMNS: usize = 64;
+        let (m, end) = (self.ring.0 as usize, first + sums.len());
+        sums.fill(0.0);
+        for left in (0..m).step_by(COLUMNS) {
+            for row in (first - first % m..end).step_by(m) {
+                let (from, to) = (first.max(row + left), end.min(row + m.min(left + COLUMNS)));
+                if from < to {
+                    self.add_neighbours(values, from, &mut sums[from - first..to - first]);
                 }
             }
-            first += row.len();
+        }
+    }
+}
+
+impl Torus<Modulus> {
+    /// For part of one row. As x counts up, the end of an edge moves by a fixed stride.
+    #[inline(always)]
+    fn add_neighbours(&self, values: &[f64], first: usize, sums: &mut [f64]) {
+        let (m, start) = (self.ring.0 as usize, self.vertex(first));
+        for edge in 0..self.degree() {
+            let ((axis, times, _, subtract), mut end) =
+                (self.family.shear(edge, start.is_right), start.clone());
+            self.step(&mut end, edge);
+            let [x, y] = end.coordinates.map(|coordinate| coordinate as usize);
+            let side = &values[usize::from(end.is_right) * m * m..][..m * m];
+            if axis == 0 {
+                let (wrapped, ahead) = side[y * m..][..m].split_at(x);
+                let (near, far) = sums.split_at_mut(sums.len().min(ahead.len()));
+                near.iter_mut().zip(ahead).for_each(|(sum, value)| *sum += value);
+                far.iter_mut().zip(wrapped).for_each(|(sum, value)| *sum += value);
+            } else {
+                let stride = 1 + m as isize * isize::from(times) * if subtract { -1 } else { 1 };
+                let mut place = (x + m * y) as isize;
+                for sum in &mut *sums {
+                    // The place seldom wraps, so this check of bounds is all that the loop needs.
+                    *sum += side.get(place as usize).unwrap_or_else(|| {
+                        std::hint::cold_path();
+                        place = place.rem_euclid(side.len() as isize);
+                        &side[place as usize]
+                    });
+                    place += stride;
+                }
+            }
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The ends of the spectrum of a walk.
 
+use std::cell::Cell;
+
 use mc_core::Observer;
-use mc_core::linalg::STRIP;
+
 use mc_core::spectral::{Cut, End, Lanczos, Ritz, SpectralError, sweep_cut};
 use rayon::prelude::*;
 
@@ -11,6 +13,8 @@ use crate::family::ramanujan_bound;
 use crate::graph::steps_to;
 use crate::{ExpanderError, require};
 
+/// The vertices in one task.
+const STRIP: usize = 1 << 15;
 /// The least residual that rounding allows. An eigenvalue this close to the Ramanujan bound meets it.
 const ROUNDING: f64 = 1e-12;
 
@@ -141,11 +145,16 @@ impl Spectrum {
                     .map_or(1.0, |bound| (bound - ritz.value.abs()).abs())
                     .min(1.0 - ritz.value.abs())
             };
-            let is_enough =
-                |ritz: &Ritz| ritz.residual <= (room(ritz) / 10.0).clamp(ROUNDING, tolerance);
+            let latest = Cell::new(None);
+            let is_enough = |ritz: &Ritz| {
+                latest.set(Some(ritz.clone()));
+                ritz.residual <= (room(ritz) / 10.0).clamp(ROUNDING, tolerance)
+            };
             (is_needed && n > 1 && total > 0.0)
                 .then(|| lanczos.solve(end, is_enough, max_steps(graph), observer))
                 .transpose()
+                // A run that is stopped still tells how far it got.
+                .map_err(|error| latest.take().map_or(error, SpectralError::Unconverged))
         };
         let ritz =
             [solve(End::Largest, is_connected)?, solve(End::Smallest, !structure.has_period)?];
