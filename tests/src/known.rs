@@ -173,3 +173,29 @@ pub fn coverage_suite() -> [Known; 6] {
         Known::cube(99).pyramid().skewed(1e3, 4),
     ]
 }
+
+/// The points with no negative coordinate.
+pub fn orthant(d: usize) -> Body {
+    Polytope::new(&-DMatrix::identity(d, d), &DVector::zeros(d)).expect("the size is valid").into()
+}
+
+/// The vertices of the cross-polytope, as rows.
+pub fn cross_vertices(d: usize) -> DMatrix<f64> {
+    DMatrix::from_fn(2 * d, d, |i, j| f64::from(i / 2 == j) * [1.0, -1.0][i % 2])
+}
+
+/// A badly scaled zonotope, and ln of its volume: 2ᵈ Σ |det| over each d of its generators.
+pub fn random_zonotope(d: usize, count: usize) -> (Body, f64) {
+    fn determinants(generators: &DMatrix<f64>, chosen: &[usize]) -> f64 {
+        let next = chosen.last().map_or(0, |last| last + 1)..generators.nrows();
+        match chosen.len() == generators.ncols() {
+            true => generators.select_rows(chosen).determinant().abs(),
+            false => next.map(|row| determinants(generators, &[chosen, &[row]].concat())).sum(),
+        }
+    }
+    let mut rng = mc_core::stream(0, 0);
+    let generators =
+        DMatrix::from_fn(count, d, |_, j| rng.random_range(-1.0..1.0) * 10_f64.powi(j as i32 - 3));
+    let body = Body::zonotope(&DVector::repeat(d, 3.0), &generators).expect("the sizes are valid");
+    (body, d as f64 * LN_2 + determinants(&generators, &[]).ln())
+}

@@ -9,6 +9,6 @@ mod visits;
 
 pub use binary::Outcome;
 pub use graphs::{Graph, all_colorings, coloring_suite, count_by, exact_count, score_estimates};
-pub use known::{Known, coverage_suite};
+pub use known::{Known, coverage_suite, cross_vertices, orthant, random_zonotope};
 pub use score::{Score, assert_volume, on_threads};
 pub use visits::{bad_visits, walked};

@@ -6,10 +6,12 @@ mod colorings;
 mod common;
 mod expander;
 mod graph_file;
+mod model_file;
 mod notation;
 mod output;
 mod progress;
 mod report;
+mod sample;
 mod volume;
 
 use std::io::{self, Write};
@@ -34,6 +36,9 @@ enum Command {
     /// Estimate the volume of a polytope, with an interval
     #[command(after_help = EXIT_STATUS)]
     Volume(volume::Arguments),
+    /// Draw from a polytope, such as the fluxes of a metabolic network, until the draws converge
+    #[command(after_help = EXIT_STATUS)]
+    Sample(sample::Arguments),
     /// Count or sample the proper colourings of a graph
     #[command(subcommand, alias = "colourings")]
     Colorings(colorings::Command),
@@ -74,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Amplify(amplify::Command::Prime(arguments)) => {
             common.report(|run| amplify::prime::run(&arguments, run))
         }
+        Command::Sample(arguments) => common.report(|run| sample::run(&arguments, run)),
         Command::Chain(arguments) => common.report(|run| chain::run(&arguments, run)),
     };
     outcome.unwrap_or_else(|error| {

@@ -15,9 +15,9 @@ pub fn write_whole(path: &Path, contents: &str) -> Result<()> {
 /// The same, for contents that come a little at a time.
 pub(crate) fn stream_whole(
     path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&mut dyn Write>) -> Result<()>,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
 ) -> Result<()> {
-    let buffered = |file: &mut dyn Write| {
+    let buffered = |file: &File| {
         let mut output = BufWriter::with_capacity(1 << 16, file);
         fill(&mut output)?;
         anyhow::Ok(output.flush()?)
@@ -25,20 +25,26 @@ pub(crate) fn stream_whole(
     let write = || {
         // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return buffered(&mut File::create(path)?);
+            return buffered(&File::create(path)?);
         }
-        let mut file = AtomicWriteFile::open(path)?;
-        buffered(&mut file)?;
+        let file = AtomicWriteFile::open(path)?;
+        buffered(file.as_file())?;
         Ok(file.commit()?)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Checks that an output would not replace the input.
-pub(crate) fn expect_other_file(output: &Path, input: &Path) -> Result<()> {
+/// Checks, before any long work, that an output has a folder and would not replace the input.
+pub(crate) fn expect_writable(output: &Path, input: &Path) -> Result<()> {
     let is_same = output
         .canonicalize()
         .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
     ensure!(!is_same, "{} is the input, and would be overwritten", output.display());
+    let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
+    ensure!(
+        folder.is_none_or(Path::is_dir),
+        "cannot write {}: there is no such folder",
+        output.display()
+    );
     Ok(())
 }

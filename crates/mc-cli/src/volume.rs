@@ -1,23 +1,22 @@
 //! `rapidmix volume`.
 
 use std::fmt;
-use std::path::PathBuf;
 
-use anyhow::bail;
 use clap::{Args, ValueEnum};
 use mc_core::{Estimate, Run};
-use mc_volume::{Method, PrepareError, Setting, VolumeError};
+use mc_volume::{Method, Setting, VolumeError};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::common::AccuracyArguments;
+use crate::model_file::{Failure, ModelFile};
 use crate::notation::write_estimate;
 use crate::report::{Report, Status};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// The polytope, as a cdd or lrs .ine file
-    body: PathBuf,
+    #[command(flatten)]
+    file: ModelFile,
     #[command(flatten)]
     accuracy: AccuracyArguments,
     /// How to find the volume
@@ -27,7 +26,7 @@ pub(crate) struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum MethodName {
-    /// Annealing on the billiard walk, or a formula in under two dimensions
+    /// Annealing on the billiard walk, ray shooting for a hull with many facets, or a formula
     Auto,
     /// The classical sequence of nested bodies; much slower
     NestedBalls,
@@ -38,8 +37,7 @@ enum MethodName {
 /// All that is known when the command ends.
 pub(crate) struct VolumeReport {
     status: Status,
-    /// Why the request was not met.
-    message: Option<String>,
+    failure: Failure,
     estimate: Option<Estimate>,
     setting: Option<Setting>,
     variables: usize,
@@ -53,24 +51,22 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<VolumeRepo
         MethodName::NestedBalls => Method::NestedBalls,
         MethodName::Rejection => Method::Rejection,
     };
-    let body = mc_formats::read_body(&arguments.body)?;
-    let outcome = mc_volume::volume(&body, method, accuracy, run);
-    let (status, estimate, setting) = match outcome {
-        Ok(volume) => (Status::Ok, Some(volume.estimate), Some(volume.setting)),
-        Err(VolumeError::Unconverged(short, setting)) => {
-            (Status::Unconverged, short.partial, Some(setting))
-        }
-        Err(VolumeError::Prepare(error)) => match error {
-            PrepareError::Empty => (Status::Empty, None, None),
-            PrepareError::Unbounded => (Status::Unbounded, None, None),
-            PrepareError::TooLarge { .. } => bail!("{}: {error}", arguments.body.display()),
-            _ => (Status::Unconverged, None, None),
-        },
-    };
-    let message = outcome.err().map(|error| error.to_string());
+    let (model, body) = arguments.file.read()?;
+    let ((status, failure), estimate, setting) =
+        match mc_volume::volume(&body, method, accuracy, run) {
+            Ok(volume) => {
+                ((Status::Ok, Failure::default()), Some(volume.estimate), Some(volume.setting))
+            }
+            Err(VolumeError::Unconverged(short, setting)) => {
+                ((Status::Unconverged, short.to_string().into()), short.partial, Some(setting))
+            }
+            Err(VolumeError::Prepare(error)) => {
+                (arguments.file.explain(&model, &body, error, run.observer)?, None, None)
+            }
+        };
     Ok(VolumeReport {
         status,
-        message,
+        failure,
         estimate,
         setting,
         variables: body.variables(),
@@ -86,10 +82,9 @@ impl Report for VolumeReport {
 
 impl Serialize for VolumeReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { status, message, estimate, setting, variables, seed } = self;
-        json!({
+        let Self { status, failure, estimate, setting, variables, seed } = self;
+        let known = json!({
             "status": status,
-            "message": message,
             "guarantee": estimate.map(|estimate| estimate.guarantee),
             "volume": estimate.map(|estimate| estimate.value()).filter(|value| value.is_normal()),
             "ln_volume": estimate.map(|estimate| estimate.ln_value),
@@ -100,17 +95,16 @@ impl Serialize for VolumeReport {
             "approximate_equalities": setting.map(|setting| setting.approximate_equalities),
             "method": setting.map(|setting| setting.method),
             "seed": seed,
-        })
-        .serialize(serializer)
+        });
+        failure.beside(known).serialize(serializer)
     }
 }
 
 impl fmt::Display for VolumeReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.status, &self.message) {
-            (Status::Unconverged, Some(message)) => writeln!(f, "unconverged: {message}")?,
-            (_, Some(message)) => return writeln!(f, "{message}"),
-            _ => {}
+        self.failure.write(f, self.status)?;
+        if matches!(self.status, Status::Empty | Status::Unbounded) {
+            return Ok(());
         }
         if let Some(estimate) = &self.estimate {
             write_estimate(f, "volume", self.status, estimate)?;

@@ -7,7 +7,7 @@
 //! - [`product`] turns a sampler into a counter, with proved sample sizes, and [`self_reducible`]
 //!   goes both ways.
 //! - [`distance`] says how far a law is from stationary, and [`spectral`] finds eigenvalues.
-//! - `finite`, behind the feature of that name, analyses a chain exactly.
+//! - Behind features of their names, `finite` analyses a chain exactly, and `diagnostics` judges draws.
 //! - [`verify`] puts claims about chains to the test.
 //!
 //! ```
@@ -32,6 +32,8 @@
 //! ```
 
 pub mod binomial;
+#[cfg(feature = "diagnostics")]
+pub mod diagnostics;
 pub mod distance;
 mod driver;
 mod estimate;

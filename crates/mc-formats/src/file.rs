@@ -24,14 +24,14 @@ pub enum ReadError {
     /// It is past [`MAX_FILE_BYTES`].
     #[error("{}: the file is larger than the limit of 1 GiB", .0.display())]
     TooLarge(PathBuf),
-    /// It is not a valid `.ine` file.
-    #[cfg(feature = "ine")]
+    /// It holds no valid body.
+    #[cfg(feature = "model")]
     #[error("{}: {error}", path.display())]
-    Ine {
+    Model {
         /// The file.
         path: PathBuf,
         /// The line and the cause.
-        error: crate::ine::IneError,
+        error: crate::model::ModelError,
     },
     /// It holds no valid graph.
     #[cfg(feature = "graph")]

@@ -1,11 +1,11 @@
 //! Readers for the files that rapidmix users bring.
 //!
 //! Each format is a module behind a feature of the same name. Its parser takes text, and
-//! [`read_body`], [`read_chain`] and [`read_graphs`] take a path.
+//! [`read_model`], [`read_chain`] and [`read_graphs`] take a path.
 //!
 //! ```
 //! let triangle = mc_formats::ine::parse("begin 3 3 integer  0 1 0  0 0 1  1 -1 -1 end")?;
-//! assert_eq!(triangle.variables(), 2);
+//! assert_eq!(triangle.body.variables(), 2);
 //! # Ok::<(), mc_formats::ine::IneError>(())
 //! ```
 
@@ -22,6 +22,8 @@ pub mod graph;
 pub mod ine;
 #[cfg(feature = "matrix")]
 pub mod matrix;
+#[cfg(feature = "model")]
+pub mod model;
 #[cfg(feature = "matrix")]
 mod records;
 #[cfg(any(feature = "ine", feature = "matrix"))]
@@ -43,9 +45,8 @@ pub fn read_graphs(
         .map_err(|error| ReadError::Graph { path: path.into(), error })
 }
 
-/// Reads the convex body in a file, which must be in the [`ine`] format.
-#[cfg(feature = "ine")]
-pub fn read_body(path: &std::path::Path) -> Result<mc_volume::Body, ReadError> {
-    let polytope = ine::parse(&read_text(path)?);
-    Ok(polytope.map_err(|error| ReadError::Ine { path: path.into(), error })?.into())
+/// Reads the convex body in a file, as [`model::parse`] does.
+#[cfg(feature = "model")]
+pub fn read_model(path: &std::path::Path) -> Result<model::Model, ReadError> {
+    model::parse(&read_text(path)?).map_err(|error| ReadError::Model { path: path.into(), error })
 }

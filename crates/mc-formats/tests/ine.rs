@@ -11,7 +11,7 @@ const CLEAN: &str =
     "H-representation\nlinearity 1 3\nbegin\n3 3 rational\n0 1 0\n0 0 1\n1/2 -1 -1\nend\n";
 
 fn contents(text: &str) -> impl PartialEq + std::fmt::Debug + use<> {
-    let polytope = parse(text).unwrap();
+    let polytope = parse(text).unwrap().body.polytope().clone();
     (polytope.inequalities(), polytope.equalities())
 }
 
@@ -29,7 +29,7 @@ fn fault(from: &str, to: &str) -> (usize, Fault) {
 
 #[test]
 fn rows_mean_b_plus_ax_is_not_negative() {
-    let polytope = parse(CLEAN).unwrap();
+    let polytope = parse(CLEAN).unwrap().body.polytope().clone();
     let ((a, b), (a_eq, b_eq)) = (polytope.inequalities(), polytope.equalities());
     assert_eq!((a.as_slice(), b.as_slice()), (&[-1.0, 0.0, 0.0, -1.0][..], &[0.0, 0.0][..]));
     assert_eq!((a_eq.as_slice(), b_eq.as_slice()), (&[-1.0, -1.0][..], &[-0.5][..]));
@@ -128,8 +128,6 @@ fn faults_have_a_line_and_a_cause() {
     {
         assert_eq!(fault("linearity 1 3", linearity), (2, Fault::Linearity));
     }
-    assert_eq!(fault("H-", "V-"), (1, Fault::Vertices));
-    assert_eq!(fault("end\n", "end\nhull\n"), (9, Fault::Vertices));
     assert_eq!(fault("end\n", "end\nbegin 0 2 real end"), (9, Fault::SecondMatrix));
 }
 
@@ -142,7 +140,7 @@ proptest! {
     ) {
         let text = format!("{}{patch}{}", &CLEAN[..at], &CLEAN[(at + length).min(CLEAN.len())..]);
         match parse(&text) {
-            Ok(polytope) => prop_assert!(polytope.variables() > 0),
+            Ok(polytope) => prop_assert!(polytope.body.variables() > 0),
             Err(error) => prop_assert!((1..=text.split(['\r', '\n']).count()).contains(&error.line)),
         }
     }

@@ -12,8 +12,10 @@
 
 mod page;
 mod plot;
+mod sampling;
 mod verification;
 
-pub use page::Page;
-pub use plot::{Plot, Style};
+pub use page::{Cell, Page};
+pub use plot::{Plot, Style, number};
+pub use sampling::{Variable, sampling_page};
 pub use verification::verification_page;

@@ -40,14 +40,14 @@ impl Page {
     pub fn table<const N: usize>(
         &mut self,
         header: [&str; N],
-        rows: impl IntoIterator<Item = ([String; N], bool)>,
+        rows: impl IntoIterator<Item = ([impl Into<Cell>; N], bool)>,
     ) {
         self.body +=
             &format!("<table><tr>{}</tr>", header.map(|name| element("th", name)).concat());
         for (cells, is_alarm) in rows {
             let class = if is_alarm { " class=\"alarm\"" } else { "" };
             self.body +=
-                &format!("<tr{class}>{}</tr>", cells.map(|cell| element("td", &cell)).concat());
+                &format!("<tr{class}>{}</tr>", cells.map(|cell| cell.into().html()).concat());
         }
         self.body += "</table>\n";
     }
@@ -68,6 +68,27 @@ impl Page {
              <meta name=\"viewport\" content=\"width=device-width\"><title>{title}</title>\n\
              <style>{STYLE}</style></head>\n<body><h1>{title}</h1>\n{body}</body></html>\n"
         )
+    }
+}
+
+/// The contents of a cell of a table.
+#[derive(Clone, Debug)]
+pub struct Cell(String);
+
+impl Cell {
+    /// Takes markup that holds no text of the user's.
+    pub(crate) fn drawing(svg: String) -> Self {
+        Self(svg)
+    }
+
+    fn html(&self) -> String {
+        format!("<td>{}</td>\n", self.0)
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self(encode_text(&text).into())
     }
 }
 

@@ -21,6 +21,8 @@ pub enum Style {
     Line,
     /// A dashed line, for a lesser bound or a tolerance.
     Dashed,
+    /// A thin line, whose colour differs from that of the turn before.
+    Trace(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -122,6 +124,10 @@ impl Plot {
                         points.into_iter().map(|at| Circle::new(at, 3, BLUE.filled())),
                     )?,
                 ),
+                Style::Trace(turn) => {
+                    let colour = [BLUE, VERMILION][turn % 2];
+                    (colour, chart.draw_series(LineSeries::new(points, colour))?)
+                }
                 Style::Line => (
                     VERMILION,
                     chart.draw_series(LineSeries::new(points, VERMILION.stroke_width(2)))?,
@@ -169,7 +175,8 @@ fn range(values: &[f64]) -> Range<f64> {
     low - margin..high + margin
 }
 
-fn number(value: f64) -> String {
+/// A number to four significant digits.
+pub fn number(value: f64) -> String {
     let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
     if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) {
         format!("{}", rounded + 0.0)

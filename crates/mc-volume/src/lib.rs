@@ -1,4 +1,4 @@
-//! Convex bodies, walks in them, and their volume.
+//! Convex bodies, their volume, and samples from them.
 //!
 //! Describe a [`Body`], and [`volume`] does the rest: it finds the affine hull, rounds the body,
 //! and samples on all cores until the requested accuracy is met.
@@ -13,17 +13,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`sample`] draws from a body, uniformly or by a density.
+//!
 //! The steps are public too: [`Prepared`] is a body ready for the kernels in [`walk`], and the
 //! plans in [`estimator`] can be run block by block.
 
 mod algebra;
 mod body;
 pub mod estimator;
+mod generators;
 mod prepare;
+pub mod sample;
 mod volume;
 pub mod walk;
 
 pub use algebra::{Number, ParseNumberError};
 pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit_ball_volume};
-pub use prepare::{MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared};
+pub use generators::MAX_GENERATED_VARIABLES;
+pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared};
 pub use volume::{Method, Setting, Volume, VolumeError, volume};

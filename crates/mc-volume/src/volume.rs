@@ -4,7 +4,10 @@ use std::fmt;
 
 use mc_core::{Accuracy, Estimate, Run};
 
-use crate::estimator::{Annealing, Estimator, NestedBalls, Rejection, Shortfall, Unconverged};
+use crate::estimator::{
+    Annealing, Estimator, NestedBalls, RayShooting, Rejection, Shortfall, Unconverged,
+};
+use crate::sample::tiles::Tiles;
 use crate::{Body, PrepareError, Prepared, ln_unit_ball_volume};
 
 /// How a volume is found.
@@ -12,13 +15,15 @@ use crate::{Body, PrepareError, Prepared, ln_unit_ball_volume};
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub enum Method {
-    /// The first of a formula, annealing and nested balls that applies.
+    /// The first of a formula, annealing, ray shooting and nested balls that applies.
     #[default]
     Auto,
     /// The exact volume of a point, a segment of a polytope, or an ellipsoid.
     Formula,
     /// [`Annealing`], for polytopes.
     Annealing,
+    /// [`RayShooting`], for a hull or a zonotope with too many facets to list.
+    RayShooting,
     /// [`NestedBalls`], for any body.
     NestedBalls,
     /// [`Rejection`], for any body in a few dimensions.
@@ -31,6 +36,7 @@ impl fmt::Display for Method {
             Self::Auto => "auto",
             Self::Formula => "formula",
             Self::Annealing => "annealing",
+            Self::RayShooting => "ray shooting",
             Self::NestedBalls => "nested balls",
             Self::Rejection => "rejection",
         })
@@ -85,6 +91,7 @@ pub fn volume(
         _ if prepared.dimension() == 0 => Method::Formula,
         Method::Auto if formula.is_some() => Method::Formula,
         Method::Auto if body.curved.is_empty() => Method::Annealing,
+        Method::Auto if Tiles::new(&prepared.region).is_some() => Method::RayShooting,
         Method::Auto => Method::NestedBalls,
         chosen => chosen,
     };
@@ -94,6 +101,7 @@ pub fn volume(
             formula.map(Estimate::exact).ok_or(unsuitable.into())
         }
         Method::Annealing => estimate(Annealing::new(&prepared, accuracy, run), run),
+        Method::RayShooting => estimate(RayShooting::new(&prepared, accuracy, run), run),
         Method::NestedBalls => estimate(NestedBalls::new(&prepared, accuracy, run), run),
         Method::Rejection => estimate(Rejection::new(&prepared, accuracy, run), run),
     };

@@ -96,7 +96,7 @@ fn branching_agrees_with_tables() {
         (0..12).map(|seed| [(seed, 4, 3), (seed, 5, 4), (seed, 3, 3)][seed as usize % 3])
     {
         let graph = Graph::random_regular(if k == 3 { 44 } else { 24 }, degree, seed);
-        let list = |v: usize| (u32::from(seed > 5 && v % 7 == 0))..k;
+        let list = |v: usize| (u32::from(seed > 5 && v.is_multiple_of(7)))..k;
         let restrict = |problem: Problem, v| problem.with_list(v, list(v)).unwrap();
         let [few, many] =
             [k, 9].map(|k| exact_count(&(0..graph.vertices).fold(graph.with_colors(k), restrict)));

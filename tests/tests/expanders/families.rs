@@ -166,15 +166,20 @@ fn random_graphs_of_every_feasible_degree_are_simple_and_ramanujan() {
 
 #[test]
 fn lazy_walks_and_powers_transform_the_spectrum() {
-    let [second, least] = ends(&torus(Margulis, 8));
+    let [second, least] = ends(&torus(Margulis, 16));
     assert_relative_eq!(
-        &ends(&Lazy::half(torus(Margulis, 8)).unwrap())[..],
+        &ends(&Lazy::half(torus(Margulis, 16)).unwrap())[..],
         &[(1.0 + second) / 2.0, (1.0 + least) / 2.0][..],
         epsilon = 1e-9
     );
     assert_relative_eq!(
-        &ends(&Power::new(torus(Margulis, 8), 3).unwrap())[..],
+        &ends(&Power::new(torus(Margulis, 16), 3).unwrap())[..],
         &[second.powi(3), least.powi(3)][..],
+        epsilon = 1e-9
+    );
+    assert_relative_eq!(
+        &ends(&Power::new(torus(Margulis, 16), 2).unwrap())[..],
+        &[second.powi(2), 0.0][..],
         epsilon = 1e-9
     );
     // An even power of a bipartite graph falls apart, and its bound knows.

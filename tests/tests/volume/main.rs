@@ -22,7 +22,7 @@ fn rows(equalities: usize, rows: &[&str]) -> Body {
         "linearity {equalities}{linearity}\nbegin\n{count} {columns} real\n{}\nend",
         rows.join("\n")
     );
-    mc_formats::ine::parse(&text).unwrap().into()
+    mc_formats::ine::parse(&text).unwrap().body
 }
 
 fn refusal(body: impl Into<Body>) -> Option<PrepareError> {

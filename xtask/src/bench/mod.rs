@@ -6,6 +6,7 @@ mod coverage;
 mod driver;
 mod expander;
 mod python;
+mod sample;
 mod scaling;
 mod volume;
 mod yardstick;
@@ -21,6 +22,8 @@ pub(crate) enum Bench {
     Chain(chain::Arguments),
     /// Colourings beside ganak and importance sampling, and the coverage of their intervals
     Colorings(colorings::Arguments),
+    /// Effective draws per second beside hopsy and volesti, and volumes by vertices
+    Sample(sample::Arguments),
     /// The generic driver against a hand-written loop
     Driver,
     /// Expanders beside networkx and scipy
@@ -40,6 +43,7 @@ impl Bench {
         match self {
             Self::Colorings(arguments) => colorings::run(&arguments),
             Self::Expander => expander::run(),
+            Self::Sample(arguments) => sample::run(&arguments),
             Self::Driver => driver::run(),
             Self::Chain(arguments) => chain::run(&arguments),
             Self::Volume(arguments) => volume::run(&arguments),

@@ -22,6 +22,11 @@ impl Environment {
         Ok(Self { python })
     }
 
+    /// What a script prints.
+    pub(super) fn text(&self, script: &str) -> Result<String> {
+        output(Command::new(&self.python).args(["-c", script]))
+    }
+
     /// Runs a script on one thread, and returns the numbers that it prints after `figures`.
     pub(super) fn figures<const N: usize>(
         &self,

@@ -93,7 +93,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
     }
     match &arguments.e_coli {
         Some(path) => {
-            let body = mc_formats::read_body(path)?;
+            let body = mc_formats::read_model(path)?.body()?;
             table.row("e_coli, by variance", || body.clone(), None, Some(E_COLI_PEER))?;
         }
         None => println!("\ne_coli was left out: see --e-coli."),

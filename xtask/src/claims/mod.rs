@@ -15,6 +15,7 @@ register! {
     finite,
     coupling,
     volume,
+    sampling,
     colorings,
     expander,
     amplify,

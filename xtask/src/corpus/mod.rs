@@ -61,7 +61,7 @@ impl Tally {
             let (verdict, count) = match row.is_readable().then(|| row.check(folder)) {
                 Some(Ok(())) => ("ok".into(), &mut self.passed),
                 Some(Err(error)) => (format!("FAILED: {error:#}"), &mut self.failed),
-                None => ("skipped: the format is not read".into(), &mut self.skipped),
+                None => ("skipped: the row is not about a body".into(), &mut self.skipped),
             };
             println!("{:<36} {verdict}", row.name());
             *count += 1;

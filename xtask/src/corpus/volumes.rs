@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use mc_core::{Accuracy, Guarantee, Run};
+use mc_volume::sample::{Sampler, Target};
 use mc_volume::{Method, PrepareError, VolumeError, volume};
 use serde::Deserialize;
 
@@ -20,6 +21,10 @@ pub(super) struct Expected {
     dimension: Option<usize>,
     /// As text, since its digits tell its precision.
     ln_volume: Option<String>,
+    /// A variable, with its mean and its standard deviation under the uniform law.
+    reaction: Option<String>,
+    mean: Option<f64>,
+    sd: Option<f64>,
 }
 
 impl Row for Expected {
@@ -28,17 +33,20 @@ impl Row for Expected {
     }
 
     fn is_readable(&self) -> bool {
-        self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ine"))
+        self.status.is_some() && (self.dimension.is_some() || self.status.as_deref() != Some("ok"))
     }
 
     fn check(&self, folder: &Path) -> Result<()> {
-        check_volume(folder, self)
+        match self.reaction.as_deref().zip(self.mean.zip(self.sd)) {
+            Some((name, moments)) => check_draws(folder, self, name, moments),
+            None => check_volume(folder, self),
+        }
     }
 }
 
 /// Checks the default settings, and then a tighter error, which would show a small bias.
 fn check_volume(folder: &Path, expected: &Expected) -> Result<()> {
-    let body = mc_formats::read_body(&folder.join(&expected.file))?;
+    let body = mc_formats::read_model(&folder.join(&expected.file))?.body()?;
     for accuracy in [Accuracy::default(), Accuracy::new(0.01, 0.95)?] {
         let outcome = volume(&body, Method::Auto, accuracy, &Run::new(0));
         let status = match outcome {
@@ -66,5 +74,28 @@ fn check_volume(folder: &Path, expected: &Expected) -> Result<()> {
             "ln V is off by {error:.2e}, more than {allowed:.2e}"
         );
     }
+    Ok(())
+}
+
+fn check_draws(
+    folder: &Path,
+    expected: &Expected,
+    name: &str,
+    (mean, sd): (f64, f64),
+) -> Result<()> {
+    let (model, run) = (mc_formats::read_model(&folder.join(&expected.file))?, Run::new(0));
+    let mut sampler = Sampler::new(&model.body()?, &Target::uniform(), 4, &run)?;
+    ensure!(
+        expected.dimension == Some(sampler.dimension()),
+        "the dimension is {}",
+        sampler.dimension()
+    );
+    let found = sampler.until(1e5, &run)?.summaries()
+        [model.find(name).context("there is no such variable")?];
+    let errors = [(found.mean - mean) / found.mcse_mean, (found.sd - sd) / found.mcse_sd];
+    ensure!(
+        errors.iter().all(|error| error.abs() <= 1.96 * WIDENING),
+        "the mean and the sd are off by {errors:.1?} standard errors"
+    );
     Ok(())
 }

@@ -11,10 +11,14 @@ fn scaled(text: &str) -> Result<(f64, f64)> {
         mc_formats::matrix::number(text.trim_matches(['(', ')', ' ']))
             .context("expected a number such as 0.25, 1/3, 1e-30 or 2^-128")
     };
+    let power = |factor: f64, base: f64, exponent: f64| match factor / base.powf(-exponent) {
+        value if value.is_normal() => (value, 0.0),
+        _ => (factor, exponent * base.log2()),
+    };
     Ok(match (text.split_once('^'), text.split_once('e')) {
         (Some((base, exponent)), _) => match base.split_once('/') {
-            Some((above, base)) => (plain(above)?, -plain(exponent)? * plain(base)?.log2()),
-            None => (1.0, plain(exponent)? * plain(base)?.log2()),
+            Some((above, base)) => power(plain(above)?, plain(base)?, -plain(exponent)?),
+            None => power(1.0, plain(base)?, plain(exponent)?),
         },
         // This keeps 1e-400 from vanishing.
         (_, Some((mantissa, exponent))) if !plain(&text)?.is_normal() => {
@@ -42,6 +46,15 @@ pub(super) fn target(text: &str) -> Result<Probability> {
 
 /// A whole number in decimal or after `0x`, or a sum such as `2^521-1` or `3*2^200+1`.
 pub(super) fn integer(text: &str) -> Result<BigUint> {
+    let is_apart = |(before, after): (&str, &str)| {
+        let digits = after.chars().take_while(char::is_ascii_digit).count();
+        before.ends_with(|c: char| c.is_ascii_digit()) && digits > 0 && digits != 3
+    };
+    let parts: Vec<&str> = text.split([',', ' ']).filter(|part| !part.is_empty()).collect();
+    ensure!(
+        !parts.windows(2).any(|pair| is_apart((pair[0], pair[1]))),
+        "give one number, with any digits grouped in threes"
+    );
     let text = text
         .replace("**", "^")
         .replace(|c: char| c.is_whitespace() || c == '_' || c == ',', "")
@@ -87,6 +100,7 @@ mod tests {
                 "{text}"
             );
         }
+        assert_eq!(["10^-2", "1/10^2"].map(|text| rate(text).unwrap()), [0.01; 2]);
         assert!(
             (target("1e-400").unwrap().log2() + 1328.771).abs() < 1e-3
                 && rate("1e-400").unwrap() > 0.0
@@ -104,7 +118,7 @@ mod tests {
             assert_eq!(integer(text).unwrap(), 1023_u32.into(), "{text}");
         }
         assert!(
-            ["-7", "1-2", "7.5", "1e5", "", "2^99999999999"]
+            ["7,11", "-7", "1-2", "7.5", "1e5", "", "2^99999999999"]
                 .iter()
                 .all(|text| integer(text).is_err())
         );

@@ -4,8 +4,9 @@ use std::fmt;
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use mc_amplify::algorithms::{Primality, is_prime};
 use mc_amplify::{AmplifyError, BigUint, BitSource, Plan, Probability, Scheme};
@@ -43,15 +44,21 @@ pub(crate) struct PrimeReport {
 
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<PrimeReport> {
     let Arguments { number, target_error, fewest, random_bits } = arguments;
+    let failure = OnceLock::new();
     let mut bits = match random_bits {
         Some(path) => {
             let file = File::open(path).with_context(|| path.display().to_string())?;
-            BitSource::from_bytes(BufReader::new(file).bytes().map_while(Result::ok))
+            BitSource::from_bytes(
+                BufReader::new(file)
+                    .bytes()
+                    .map_while(|byte| byte.map_err(|error| failure.set(error)).ok()),
+            )
         }
         None => BitSource::from_rng(run.warm_up_stream()),
     };
     let found = match is_prime(number, *target_error, fewest.get(), &mut bits, run.observer) {
         Err(AmplifyError::Cancelled(_)) => None,
+        Err(_) if let Some(error) = failure.get() => bail!("cannot read the random bits: {error}"),
         outcome => Some(outcome?),
     };
     let independent = found.as_ref().and_then(|found| {

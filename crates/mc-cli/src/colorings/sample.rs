@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::{Input, Shape};
 use crate::common::DistanceName;
 use crate::notation::number;
-use crate::output::{expect_other_file, stream_whole};
+use crate::output::{expect_writable, stream_whole};
 use crate::report::{Each, Report, Status};
 
 /// The most colours that are printed, where there is no `--out`.
@@ -112,7 +112,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>
     });
 
     Each::of(problems.into_iter().zip(paths).collect(), run, |((problem, shape), path), run| {
-        path.iter().try_for_each(|path| expect_other_file(path, &input.file.graph))?;
+        path.iter().try_for_each(|path| expect_writable(path, &input.file.graph))?;
         let (message, guarantee, methods, out, names, colorings) = Default::default();
         let (distance, epsilon) = (options.distance, options.epsilon);
         let mut report = SampleReport {
@@ -174,9 +174,7 @@ impl SampleReport {
             stream_whole(path, |output| {
                 let mut writer =
                     DrawWriter::new(output, format, names, &[draws, self.shape.vertices as u64])?;
-                sampler
-                    .for_each_draw(draws, run, |coloring| anyhow::Ok(writer.push(&coloring)?))?;
-                Ok(writer.finish()?)
+                sampler.for_each_draw(draws, run, |coloring| Ok(writer.push(&coloring)?))
             })?;
             self.out = Some(path.display().to_string());
         } else {

@@ -172,6 +172,9 @@ impl fmt::Display for BuildReport {
                 let [second, least] =
                     [(second * 1e7).ceil(), (least * 1e7).floor()].map(|end| end / 1e7);
                 writeln!(f, "spectrum   1, and the rest from {least} to {second} (proved)")?;
+                if second >= 1.0 {
+                    writeln!(f, "note       an even power of a bipartite graph is not connected")?;
+                }
             }
             writeln!(f, "written    {out}")?;
         }

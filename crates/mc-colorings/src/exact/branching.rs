@@ -68,7 +68,7 @@ impl<const K: usize> Counter<'_, K> {
     /// The colourings of some vertices, which make up a `share` of the search.
     fn count(&mut self, vertices: Set, open: Open<K>, share: f64) -> Result<u128, Stop> {
         self.choices += 1;
-        if self.choices % 1024 == 0 {
+        if self.choices.is_multiple_of(1024) {
             self.budget.observer.check()?;
             if CHOICE * self.choices as f64
                 > self.budget.work * (0.03 + 3.0 * self.progress).min(1.0)

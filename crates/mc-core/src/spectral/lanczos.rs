@@ -148,10 +148,20 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
             next.iter_mut()
                 .zip(&previous[at..])
                 .for_each(|(x, old)| *x = now * *x - beta * before * old);
-            others().map(|other| dot(next, &other[at..][..next.len()])).collect()
+            let strip = at..at + next.len();
+            let of_next = others().map(|other| dot(next, &other[strip.clone()]));
+            of_next
+                .chain(
+                    known.iter().map(|other| dot(&current[strip.clone()], &other[strip.clone()])),
+                )
+                .collect()
         });
         let alpha = now * overlaps[0];
         overlaps[0] = now * alpha;
+        // The current vector holds a trace of each known one, which would otherwise grow at every step.
+        for (j, trace) in overlaps.split_off(1 + known.len()).into_iter().enumerate() {
+            overlaps[1 + j] -= overlaps[0] * trace;
+        }
         let squares = over_strips(next, |next, at| {
             others()
                 .zip(&overlaps)
@@ -216,6 +226,22 @@ mod tests {
             );
             assert!(lanczos.vector(&bottom, &()).unwrap()[n as usize - 1].abs() > 1.0 - 1e-9);
         }
+    }
+
+    #[test]
+    fn a_known_vector_stays_out_when_the_spectrum_is_off_centre() {
+        // The constant vector has the eigenvalue 1, and the rest lie close together just below 0.9.
+        let n = 3000;
+        let apply = |x: &[f64], y: &mut [f64]| {
+            let mean = x.iter().sum::<f64>() / n as f64;
+            (0..n).for_each(|i| {
+                y[i] = 0.8 * x[i] + 0.05 * (x[(i + 1) % n] + x[(i + n - 1) % n]) + 0.1 * mean
+            });
+        };
+        let found = Lanczos::new(n, apply, &[&vec![1.0; n]])
+            .solve(End::Largest, |ritz| ritz.residual < 1e-10, 5000, &())
+            .unwrap();
+        assert!((found.value - 0.8 - 0.1 * (std::f64::consts::TAU / n as f64).cos()).abs() < 1e-10);
     }
 
     #[test]

@@ -38,7 +38,7 @@ impl RandomRegular {
             ),
         )?;
         require(
-            vertices % 2 == 0 || degree % 2 == 0,
+            vertices.is_multiple_of(2) || degree.is_multiple_of(2),
             "vertices × degree must be even, since an edge has two ends",
         )?;
         require(

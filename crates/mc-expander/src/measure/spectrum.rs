@@ -24,8 +24,8 @@ const ROUNDING: f64 = 1e-12;
 pub struct Eigenvalue {
     /// The approximation. The truth is no nearer to the middle of the spectrum.
     pub value: f64,
-    /// |Av − value·v| for its unit vector, which bounds the error. It is 0 where the structure of the
-    /// graph fixes the value.
+    /// |Av − value·v| for its unit vector, so some eigenvalue is this near. It is 0 where the structure
+    /// of the graph fixes the value.
     pub residual: f64,
 }
 
@@ -37,7 +37,7 @@ impl Eigenvalue {
 
 impl From<&Ritz> for Eigenvalue {
     fn from(ritz: &Ritz) -> Self {
-        Self { value: ritz.value.clamp(-1.0, 1.0), residual: ritz.residual }
+        Self { value: ritz.value, residual: ritz.residual }
     }
 }
 
@@ -57,8 +57,8 @@ fn max_steps(graph: &impl Measurable) -> usize {
 
 fn expect_request(graph: &impl Measurable, tolerance: f64) -> Result<(), ExpanderError> {
     require(
-        (ROUNDING..=1e-3).contains(&tolerance),
-        format_args!("the tolerance must be from 1e-12 to 1e-3, not {tolerance}"),
+        (ROUNDING..=1e-5).contains(&tolerance),
+        format_args!("the tolerance must be from 1e-12 to 1e-5, not {tolerance}"),
     )?;
     graph.expect_measurable()
 }
@@ -122,7 +122,7 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
-    /// Finds both ends to within a tolerance from 10⁻¹² to 10⁻³, and closer where the Ramanujan test
+    /// Finds both ends to within a tolerance from 10⁻¹² to 10⁻⁵, and closer where the Ramanujan test
     /// needs that. It takes four vectors of memory.
     pub fn measure(
         graph: &impl Measurable,

@@ -54,6 +54,18 @@ pub(super) fn from_table(text: &str) -> Option<Matrix> {
         .labels
         .as_ref()
         .is_some_and(|labels| lines(text).any(|(_, line)| heads(labels, line)));
+    // Three rows that are symmetric by chance may be a triangle with weights, but hardly one with a loop.
+    let would_loop = matrix.labels.is_none()
+        && (0..matrix.size).any(|row| {
+            let entry = |column| {
+                matrix
+                    .entries
+                    .iter()
+                    .find(|entry| (entry.0, entry.1) == (row, column))
+                    .map(|entry| entry.2)
+            };
+            matrix.size == 3 && entry(0) == entry(1)
+        });
     let is_adjacency = match matrix.size {
         // As a list, `0 1` and `1 0` give the same graph but for the repeat.
         ..2 => false,
@@ -68,7 +80,7 @@ pub(super) fn from_table(text: &str) -> Option<Matrix> {
             is_binary
                 || is_hollow
                 || is_headed_by_its_rows
-                || (size > 3 && is_symmetric(&mut matrix.entries))
+                || ((size > 3 || would_loop) && is_symmetric(&mut matrix.entries))
         }
     };
     is_adjacency.then_some(matrix)

@@ -57,9 +57,14 @@ impl NamedGraph {
         if is_mirrored {
             let edges = self.graph.raw_edges().to_vec();
             self.graph.clear_edges();
+            // A loop may be listed once or twice.
+            let mut is_open = vec![false; self.graph.node_count()];
             for edge in edges.iter().filter(|edge| edge.source() <= edge.target()) {
-                let share = if edge.source() == edge.target() { 0.5 } else { 1.0 };
-                self.graph.add_edge(edge.source(), edge.target(), share * edge.weight);
+                let is_open = &mut is_open[edge.source().index()];
+                *is_open ^= edge.source() == edge.target();
+                if edge.source() != edge.target() || *is_open {
+                    self.graph.add_edge(edge.source(), edge.target(), edge.weight);
+                }
             }
         }
         is_mirrored

@@ -57,9 +57,9 @@ pub enum Fault {
         /// The number of rows.
         rows: usize,
     },
-    /// The matrix lists vertices and rays.
-    #[error("the file lists vertices; convert it to an H-representation with cdd or lrs")]
-    Vertices,
+    /// A row of a V-representation is no point and no ray.
+    #[error("row {0} must start with 1 for a point, or 0 for a ray or a line")]
+    Generator(usize),
     /// lrs ignores `nonnegative` after the matrix, though its writer hardly meant that.
     #[error("`nonnegative` must come before `begin`")]
     LateNonnegative,

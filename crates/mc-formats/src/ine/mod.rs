@@ -1,4 +1,4 @@
-//! The H-representation of cdd and lrs, usually saved as `.ine`.
+//! The files of cdd and lrs: inequalities, usually saved as `.ine`, or generators, as `.ext`.
 //!
 //! ```text
 //! any title            * a comment
@@ -15,13 +15,15 @@
 //! Rows may wrap over lines. Integers, fractions and decimals of any length are read under any
 //! number type. `linearity` may stand before `begin` or after `end`, and `nonnegative` before
 //! `begin` adds x ≥ 0. Other options are ignored. Letter case and line endings do not matter.
+//!
+//! In a `V-representation`, the row `1 x` is a point and `0 x` a ray, or under `linearity` a line.
 
 mod error;
 mod options;
 mod words;
 
 pub use error::{Fault, IneError};
-use mc_volume::{Number, Polytope, Relation};
+use mc_volume::{Body, Number, Polytope, Relation};
 use options::Options;
 use words::Words;
 
@@ -30,14 +32,20 @@ use crate::text::quoted;
 /// The constant and the non-zero coefficients of a row.
 type Row = (Number, Vec<(usize, Number)>);
 
+/// What a file describes.
+#[derive(Clone, Debug)]
+pub struct Polyhedron {
+    /// The body.
+    pub body: Body,
+    /// For each row of an H-representation, whether it is an equality.
+    pub equalities: Vec<bool>,
+}
+
 /// Parses the text of a file.
-pub fn parse(text: &str) -> Result<Polytope, IneError> {
+pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
     let mut words = Words::new(text);
     let mut options = Options::default();
     options.read(&mut words)?.ok_or(Fault::NoBegin.at(words.last_line))?;
-    let refuse_vertices =
-        |options: &Options| options.vertices.map_or(Ok(()), |line| Err(Fault::Vertices.at(line)));
-    refuse_vertices(&options)?;
     let nonnegative = options.nonnegative.take().is_some();
 
     let (promised, columns) = read_header(&mut words).ok_or(Fault::Header.at(words.last_line))?;
@@ -49,7 +57,6 @@ pub fn parse(text: &str) -> Result<Polytope, IneError> {
     if let Some(line) = options.read(&mut words)? {
         return Err(Fault::SecondMatrix.at(line));
     }
-    refuse_vertices(&options)?;
     if let Some(line) = options.nonnegative {
         return Err(Fault::LateNonnegative.at(line));
     }
@@ -58,13 +65,38 @@ pub fn parse(text: &str) -> Result<Polytope, IneError> {
         let relation = relations.get_mut(row.wrapping_sub(1));
         *relation.ok_or(Fault::NoSuchRow { row, rows: rows.len() }.at(line))? = Relation::Equal;
     }
+    let mut equalities: Vec<bool> =
+        relations.iter().map(|&relation| relation == Relation::Equal).collect();
+    if options.is_generators {
+        let body =
+            generated(polytope.variables(), rows, &equalities).map_err(|fault| fault.at(header))?;
+        return Ok(Polyhedron { body, equalities: Vec::new() });
+    }
     for ((constant, terms), relation) in rows.into_iter().zip(relations) {
         polytope.constrain(terms, relation, -constant).map_err(invalid)?;
     }
     for variable in (0..columns - 1).filter(|_| nonnegative) {
         polytope.constrain([(variable, 1.0)], Relation::AtLeast, 0.0).map_err(invalid)?;
+        equalities.push(false);
     }
-    Ok(polytope)
+    Ok(Polyhedron { body: polytope.into(), equalities })
+}
+
+fn generated(variables: usize, rows: Vec<Row>, are_lines: &[bool]) -> Result<Body, Fault> {
+    let (zero, mut points, mut rays) = (vec![Number::from(0.0); variables], Vec::new(), Vec::new());
+    for (row, ((first, terms), &is_line)) in (1..).zip(rows.into_iter().zip(are_lines)) {
+        let mut vector = zero.clone();
+        terms.into_iter().for_each(|(j, value)| vector[j] = value);
+        match (first.to_f64(), is_line) {
+            (1.0, false) => points.push(vector),
+            (0.0, false) => rays.push(vector),
+            (0.0, true) => rays.extend([vector.iter().map(|&x| -x).collect(), vector]),
+            _ => return Err(Fault::Generator(row)),
+        }
+    }
+    // Rays alone make a cone at the origin.
+    points.extend((points.is_empty() && !rays.is_empty()).then_some(zero));
+    Body::from_generators(variables, &points, &rays).map_err(Fault::Body)
 }
 
 /// The number of rows, if it is given, and of columns.

@@ -8,8 +8,8 @@ use super::words::{Word, Words};
 pub(super) struct Options {
     /// Each row that is an equality, counted from 1, with the line that says so.
     pub(super) linearity: Vec<(usize, usize)>,
-    /// The line that makes the rows vertices.
-    pub(super) vertices: Option<usize>,
+    /// Whether the rows are points and rays.
+    pub(super) is_generators: bool,
     /// The line that adds x ≥ 0.
     pub(super) nonnegative: Option<usize>,
 }
@@ -35,11 +35,9 @@ impl Options {
                     self.read_linearity(words).ok_or(Fault::Linearity.at(word.line))?;
                 }
             } else if word.is("H-representation") {
-                self.vertices = None;
-            } else if word.is("V-representation")
-                || (is_alone && (word.is("hull") || word.is("voronoi")))
-            {
-                self.vertices = Some(word.line);
+                self.is_generators = false;
+            } else if word.is("V-representation") || (is_alone && word.is("hull")) {
+                self.is_generators = true;
             } else if is_alone && word.is("nonnegative") {
                 self.nonnegative = Some(word.line);
             } else if word.starts_line && word.text.to_ascii_lowercase().starts_with("linearity") {

@@ -8,23 +8,23 @@ use crate::records::{for_each_record, separator};
 use crate::text::lines;
 
 /// A row that is not empty.
-pub(super) struct Row {
-    pub(super) line: usize,
-    pub(super) cells: StringRecord,
+pub(crate) struct Row {
+    pub(crate) line: usize,
+    pub(crate) cells: StringRecord,
 }
 
 impl Row {
     /// A cell, which is empty past the end.
-    pub(super) fn cell(&self, column: usize) -> &str {
+    pub(crate) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or("")
     }
 
-    pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().filter(|cell| !cell.is_empty())
     }
 }
 
-pub(super) fn rows(text: &str) -> Vec<Row> {
+pub(crate) fn rows(text: &str) -> Vec<Row> {
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("# ");
     let content: Vec<(usize, &str)> =
         lines(text.trim_start_matches('\u{feff}')).filter(|(_, line)| is_content(line)).collect();
@@ -41,7 +41,7 @@ pub(super) fn rows(text: &str) -> Vec<Row> {
 }
 
 /// A cell such as `1,200`, unless another shows that commas mark decimals.
-pub(super) fn ambiguous_comma<'a>(
+pub(crate) fn ambiguous_comma<'a>(
     body: &'a [Row],
     columns: &[usize],
 ) -> Option<(&'a Row, &'a str)> {

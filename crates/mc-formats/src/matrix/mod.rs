@@ -7,7 +7,7 @@
 //! # Ok::<(), mc_formats::matrix::MatrixFileError>(())
 //! ```
 
-mod cells;
+pub(crate) mod cells;
 mod labels;
 mod layout;
 mod market;

@@ -9,6 +9,7 @@ use statrs::function::gamma::ln_gamma;
 
 use super::image::Affine;
 use super::{BodyError, Polytope, expect_finite, expect_size};
+use crate::generators::Tiling;
 
 /// ln of the volume of the unit ball in `d` dimensions, π^(d/2) / Γ(d/2 + 1).
 pub fn ln_unit_ball_volume(d: usize) -> f64 {
@@ -72,13 +73,36 @@ pub(crate) struct Curved {
     pub(crate) inner: Ball,
     pub(crate) outer: Ball,
     test: Option<Membership>,
+    /// What the test asks, if the body is given by generators.
+    pub(crate) tiling: Option<Arc<Tiling>>,
 }
 
 impl Curved {
     pub(super) fn from_ball(ball: Ball) -> Self {
         let d = ball.dimension();
         let map = Affine { linear: DMatrix::identity(d, d), offset: DVector::zeros(d) };
-        Self { map, inner: ball.clone(), outer: ball, test: None }
+        Self { map, inner: ball.clone(), outer: ball, test: None, tiling: None }
+    }
+
+    /// The points that `map` takes into a tiling, which lies within `reach` of its origin.
+    pub(crate) fn from_tiling(
+        tiling: Arc<Tiling>,
+        map: Affine,
+        reach: f64,
+    ) -> Result<Self, BodyError> {
+        let (d, outer) = (tiling.dimension(), Ball::centred(tiling.dimension(), 1.001 * reach)?);
+        // The ends of the axes span a cross-polytope, and a ball fits in that.
+        let share =
+            outer.poles(1.0).map(|pole| tiling.locate(pole.as_slice()).1).fold(1.0, f64::min);
+        let (inner, shared) =
+            (Ball::centred(d, share * reach / (d as f64).sqrt())?, tiling.clone());
+        Ok(Self {
+            map,
+            inner,
+            outer,
+            test: Some(Arc::new(move |point| shared.locate(point).1 >= 1.0)),
+            tiling: Some(tiling),
+        })
     }
 
     pub(super) fn from_membership(

@@ -11,6 +11,8 @@ pub(crate) use image::Affine;
 use nalgebra::{DMatrix, DVector};
 pub use polytope::{MAX_VARIABLES, Polytope, Relation};
 
+use crate::MAX_GENERATED_VARIABLES;
+
 /// Why a body cannot be built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum BodyError {
@@ -48,13 +50,30 @@ pub enum BodyError {
     /// The outer ball misses some of the body.
     #[error("the outer ball does not contain the whole body")]
     OuterBall,
+    /// A body by generators has no variables, or too many.
+    #[error(
+        "a body that is given by generators needs from 1 to {MAX_GENERATED_VARIABLES} variables, not {0}"
+    )]
+    GeneratedVariables(usize),
+    /// It has rays, and too many facets to list.
+    #[error("the body has a ray, so it is unbounded, and it has too many facets to list")]
+    UnboundedGenerators,
+    /// Its generators are too nearly dependent for its dimension to be told.
+    #[error(
+        "the generators are flat to within their last digits; give them exactly, or in fewer variables"
+    )]
+    Degenerate,
 }
 
-fn expect_size(what: &'static str, expected: usize, found: usize) -> Result<(), BodyError> {
+pub(crate) fn expect_size(
+    what: &'static str,
+    expected: usize,
+    found: usize,
+) -> Result<(), BodyError> {
     if expected == found { Ok(()) } else { Err(BodyError::Mismatch { what, expected, found }) }
 }
 
-fn expect_finite(what: &'static str, values: &[f64]) -> Result<(), BodyError> {
+pub(crate) fn expect_finite(what: &'static str, values: &[f64]) -> Result<(), BodyError> {
     if values.iter().all(|x| x.is_finite()) { Ok(()) } else { Err(BodyError::NotFinite(what)) }
 }
 
@@ -107,6 +126,11 @@ impl Body {
     /// The dimension of the space that the body lies in.
     pub fn variables(&self) -> usize {
         self.polytope.variables()
+    }
+
+    /// Its linear constraints.
+    pub fn polytope(&self) -> &Polytope {
+        &self.polytope
     }
 
     /// The points that lie in both bodies.

@@ -61,7 +61,7 @@ impl Polytope {
         }
     }
 
-    pub(super) fn free(variables: usize) -> Self {
+    pub(crate) fn free(variables: usize) -> Self {
         Self { variables, inequalities: Vec::new(), equalities: Vec::new() }
     }
 

@@ -1,4 +1,4 @@
-//! The three ways to a volume, each a [`Plan`] on a [`Prepared`](crate::Prepared) body.
+//! The ways to a volume, each a [`Plan`] on a [`Prepared`](crate::Prepared) body.
 //!
 //! [`volume`](crate::volume()) picks one and runs it. Use them directly to reuse a preparation, or
 //! to run blocks somewhere else.
@@ -7,11 +7,13 @@ mod allocation;
 mod annealing;
 mod bounding_box;
 mod nested_balls;
+mod ray_shooting;
 mod rejection;
 
 pub use annealing::{Annealing, AnnealingBlock, AnnealingOutput, AnnealingTally};
 use mc_core::{Cancelled, Estimate, Plan, Run};
 pub use nested_balls::{NestedBalls, NestedBlock, NestedTally};
+pub use ray_shooting::{RayBlock, RayShooting};
 pub use rejection::{Rejection, RejectionTally};
 
 /// A plan whose tally yields a volume.

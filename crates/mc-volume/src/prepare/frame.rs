@@ -4,7 +4,7 @@ use faer::Mat;
 
 use super::sparse::Sparse;
 use super::tableau::Tableau;
-use crate::algebra::dense::{Cholesky, add_scaled, project, scale_columns};
+use crate::algebra::dense::{Cholesky, add_scaled, multiply, project, scale_columns};
 
 /// The affine map from our coordinates to the user's.
 #[derive(Clone, Debug)]
@@ -36,6 +36,17 @@ impl Chart {
         let mut point = self.hull.apply(&free);
         add_scaled(&mut point, 1.0, &self.offset);
         point
+    }
+
+    /// The gradient of each of the user's variables as a column, and their values at the origin.
+    pub(super) fn embedding(&self) -> (Mat<f64>, Vec<f64>) {
+        let mut gradients = Mat::zeros(self.dimension(), self.ambient_dimension());
+        for (j, row) in self.hull.rows().enumerate() {
+            row.iter().for_each(|&(k, value)| {
+                add_scaled(gradients.col_as_slice_mut(j), value, self.axes.col_as_slice(k))
+            });
+        }
+        (gradients, self.point(&vec![0.0; self.dimension()]))
     }
 
     /// Our axis `k` in the user's coordinates.
@@ -76,6 +87,15 @@ impl Frame {
         let heights = project(&self.normals, centre);
         scale_columns(&mut self.normals, |i| 1.0 / (1.0 - heights[i]));
         add_scaled(&mut self.chart.origin, 1.0, &project(&self.chart.axes, centre));
+    }
+
+    /// Changes to the coordinates z with y = root · z.
+    pub(super) fn stretch(&mut self, root: &Mat<f64>, ln_det: f64) {
+        for matrix in [&mut self.normals, &mut self.chart.axes] {
+            let before = matrix.clone();
+            multiply(matrix.as_mut(), root.transpose(), before.as_ref());
+        }
+        self.chart.ln_jacobian += ln_det;
     }
 
     /// Changes to the coordinates in which a Gaussian of this precision is standard.

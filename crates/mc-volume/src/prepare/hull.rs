@@ -69,7 +69,10 @@ pub(super) fn expect_bounded(
     }
 }
 
-fn solve_equalities(polytope: &Polytope, observer: &dyn Observer) -> Result<Tableau, PrepareError> {
+pub(super) fn solve_equalities(
+    polytope: &Polytope,
+    observer: &dyn Observer,
+) -> Result<Tableau, PrepareError> {
     let variables = 0..polytope.variables();
     let mut tableau = Tableau::new(polytope.inequalities.clone(), variables.clone().collect());
     tableau.chart = variables.map(Row::unit).collect();

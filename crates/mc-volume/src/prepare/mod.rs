@@ -5,10 +5,12 @@
 //! curved constraints reach the first two through [`interior`].
 
 mod centre;
+mod explain;
 mod frame;
 mod hull;
 mod interior;
 mod partition;
+mod potential;
 mod propagation;
 mod prune;
 mod region;
@@ -16,13 +18,17 @@ mod self_dual;
 mod sparse;
 mod tableau;
 
-use frame::Chart;
+pub use explain::Conflict;
+use faer::Mat;
+use frame::{Chart, Frame};
 use mc_core::{Cancelled, Observer};
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
+pub(crate) use potential::Potential;
 pub(crate) use region::{Chord, Region};
 
 use crate::Body;
-use crate::algebra::dense::select_columns;
+use crate::algebra::dense::{Cholesky, select_columns};
+use crate::body::Affine;
 
 /// The most variables that may be left once the declared equalities are solved.
 pub const MAX_FREE_VARIABLES: usize = 10_000;
@@ -88,20 +94,70 @@ pub struct Prepared {
 impl Prepared {
     /// Finds the affine hull, drops useless rows and rounds. No seed is needed.
     pub fn new(body: &Body, observer: &dyn Observer) -> Result<Self, PrepareError> {
+        Self::for_potential(body, &|_| None, observer)
+    }
+
+    /// The same, but a polytope is rounded for the law with an energy, which is given in any coordinates.
+    pub(crate) fn for_potential(
+        body: &Body,
+        potential: &dyn Fn(&Self) -> Option<Potential>,
+        observer: &dyn Observer,
+    ) -> Result<Self, PrepareError> {
         if !body.curved.is_empty() {
             let (region, chart) = interior::locate(body, observer)?;
             return Ok(Self { region, chart });
         }
         let (mut frame, _) = centre::frame(&body.polytope, observer)?;
         frame.normals = select_columns(&frame.normals, &prune::without_parallels(&frame.normals));
-        if let Some(fit) = propagation::fit(&frame.normals, observer)? {
+        let mut centred = Self::from_frame(frame);
+        if centred.dimension() > 0 {
+            potential::descend(&mut centred, potential, observer)?;
+        }
+        let (energy, mut frame) =
+            (potential(&centred), Frame { normals: centred.region.normals, chart: centred.chart });
+        drop(centred.region.linear);
+        if let Some(fit) = propagation::fit(&frame.normals, energy.as_ref(), observer)? {
             frame.translate(&fit.mean);
             frame.whiten(&fit.precision);
             if let Some(kept) = prune::within_reach(&frame.normals, &fit.pressure) {
                 frame.normals = select_columns(&frame.normals, &kept);
             }
         }
-        Ok(Self { region: Region::new(frame.normals, Vec::new()), chart: frame.chart })
+        Ok(Self::from_frame(frame))
+    }
+
+    fn from_frame(frame: Frame) -> Self {
+        Self { region: Region::new(frame.normals, Vec::new()), chart: frame.chart }
+    }
+
+    fn frame_at(&self, centre: &[f64]) -> Frame {
+        let mut frame = Frame { normals: self.region.normals.clone(), chart: self.chart.clone() };
+        frame.translate(centre);
+        frame
+    }
+
+    /// A polytope around another of its points, in coordinates where a Gaussian of this precision is standard.
+    fn recentred(&self, centre: &[f64], precision: &Cholesky) -> Self {
+        let mut frame = self.frame_at(centre);
+        frame.whiten(precision);
+        Self::from_frame(frame)
+    }
+
+    /// The body in the coordinates z with y = centre + root · z. The centre must be inside.
+    pub(crate) fn transformed(&self, centre: &[f64], root: &Mat<f64>, ln_det: f64) -> Self {
+        let mut frame = self.frame_at(centre);
+        frame.stretch(root, ln_det);
+        let map = Affine {
+            linear: DMatrix::from_fn(centre.len(), centre.len(), |i, j| root[(i, j)]),
+            offset: DVector::from_column_slice(centre),
+        };
+        let curved = self.region.curved.iter().map(|part| part.after(&map)).collect();
+        Self { region: Region::new(frame.normals, curved), chart: frame.chart }
+    }
+
+    /// The gradient of each of the user's variables as a column, and their values at the origin.
+    pub(crate) fn embedding(&self) -> (Mat<f64>, Vec<f64>) {
+        self.chart.embedding()
     }
 
     /// The dimension of the body, which is that of its affine hull.

@@ -13,6 +13,7 @@ use faer::Mat;
 use mc_core::{Cancelled, Observer};
 use statrs::function::erf::erfc;
 
+use super::Potential;
 use crate::algebra::dense::{Cholesky, columns, combine, dot, gram, project};
 
 const MAX_ITERATIONS: usize = 60;
@@ -27,8 +28,12 @@ pub(super) struct Fit {
     pub(super) pressure: Vec<f64>,
 }
 
-/// Fits a polytope whose origin is near its analytic centre.
-pub(super) fn fit(normals: &Mat<f64>, observer: &dyn Observer) -> Result<Option<Fit>, Cancelled> {
+/// Fits a polytope whose origin is near its analytic centre. An energy is one more Gaussian factor.
+pub(super) fn fit(
+    normals: &Mat<f64>,
+    energy: Option<&Potential>,
+    observer: &dyn Observer,
+) -> Result<Option<Fit>, Cancelled> {
     let walls = normals.ncols();
     // The start is Laplace's approximation to the product of the slacks.
     let (mut tau, mut nu) = (vec![1.0; walls], vec![1.0; walls]);
@@ -39,9 +44,11 @@ pub(super) fn fit(normals: &Mat<f64>, observer: &dyn Observer) -> Result<Option<
     let mut whitened = normals.clone();
     for _ in 0..MAX_ITERATIONS {
         observer.check()?;
-        let precision = Cholesky::new(gram(normals, &tau));
+        let (mut curvature, mut push) = (gram(normals, &tau), combine(normals, &nu));
+        energy.iter().for_each(|energy| energy.add_to(1.0, &mut curvature, &mut push));
+        let precision = Cholesky::new(curvature);
         let Some(precision) = precision.filter(|factor| factor.is_regular) else { break };
-        let mean = precision.solve(combine(normals, &nu).iter().map(|push| -push).collect());
+        let mean = precision.solve(push.iter().map(|push| -push).collect());
         whitened.copy_from(normals);
         precision.whiten(whitened.as_mut());
         let marginal =

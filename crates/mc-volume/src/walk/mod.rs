@@ -35,6 +35,7 @@ pub use billiard::{Billiard, BilliardState, Flights, LANES};
 pub use coordinate::CoordinateHitAndRun;
 pub use hit_and_run::HitAndRun;
 pub use point::Point;
+pub(crate) use point::{Line, gaussian};
 
 /// Why a walk cannot be set up.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]

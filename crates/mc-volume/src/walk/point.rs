@@ -56,9 +56,20 @@ impl Point {
 
     /// Moves by `step` along a line if that stays inside. `slope` is the direction's image.
     pub(super) fn try_move(&mut self, region: &Region, line: Line, step: f64) -> bool {
+        self.try_move_if(region, line, step, &mut |_| true)
+    }
+
+    #[inline]
+    fn try_move_if(
+        &mut self,
+        region: &Region,
+        line: Line,
+        step: f64,
+        accept: &mut impl FnMut(f64) -> bool,
+    ) -> bool {
         let moved = self.image.iter().zip(line.slope).map(|(image, slope)| image + step * slope);
         self.trial.iter_mut().zip(moved).for_each(|(trial, moved)| *trial = moved);
-        if !region.admits(&self.trial) {
+        if !(region.admits(&self.trial) && accept(step)) {
             return false;
         }
         add_scaled(&mut self.position, step, line.direction);
@@ -78,26 +89,49 @@ impl Point {
         &mut self,
         region: &Region,
         line: Line,
-        mut chord: Chord,
+        chord: Chord,
         rng: &mut R,
     ) {
+        self.shrink(region, line, chord, |_| true, rng);
+    }
+
+    /// The same among the steps that pass a test, which step 0 must. Returns whether it moved.
+    pub(crate) fn slice<R: Rng + ?Sized>(
+        &mut self,
+        region: &Region,
+        line: Line,
+        accept: impl FnMut(f64) -> bool,
+        rng: &mut R,
+    ) -> bool {
+        self.shrink(region, line, region.chord(&self.image, line.slope), accept, rng)
+    }
+
+    fn shrink<R: Rng + ?Sized>(
+        &mut self,
+        region: &Region,
+        line: Line,
+        mut chord: Chord,
+        mut accept: impl FnMut(f64) -> bool,
+        rng: &mut R,
+    ) -> bool {
         for _ in 0..MAX_MISSES {
             let step = chord.low + (chord.high - chord.low) * rng.random::<f64>();
-            if self.try_move(region, line, step) {
-                return;
+            if self.try_move_if(region, line, step, &mut accept) {
+                return true;
             }
             *(if step < 0.0 { &mut chord.low } else { &mut chord.high }) = step;
         }
+        false
     }
 }
 
 /// A direction, and its image under the linear part of a region's map.
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    pub(super) direction: &'a [f64],
-    pub(super) slope: &'a [f64],
+pub(crate) struct Line<'a> {
+    pub(crate) direction: &'a [f64],
+    pub(crate) slope: &'a [f64],
 }
 
-pub(super) fn gaussian<R: Rng + ?Sized>(dimension: usize, rng: &mut R) -> Vec<f64> {
+pub(crate) fn gaussian<R: Rng + ?Sized>(dimension: usize, rng: &mut R) -> Vec<f64> {
     (0..dimension).map(|_| rng.sample(StandardNormal)).collect()
 }

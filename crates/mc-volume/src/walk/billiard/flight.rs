@@ -30,11 +30,19 @@ pub(super) struct Workspace {
     pub(super) lifted: Mat<f32>,
     pub(super) noise: Vec<f32>,
     products: Mat<f32>,
+    /// The reflections off each row. They are not counted if this is empty.
+    pub(super) hits: Vec<u32>,
 }
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self { rows: Mat::new(), lifted: Mat::new(), noise: Vec::new(), products: Mat::new() }
+        Self {
+            rows: Mat::new(),
+            lifted: Mat::new(),
+            noise: Vec::new(),
+            products: Mat::new(),
+            hits: Vec::new(),
+        }
     }
 }
 
@@ -47,6 +55,7 @@ impl Workspace {
                 lifted: Mat::zeros(lifted, 2 * LANES),
                 noise: vec![0.0; lifted * LANES],
                 products: Mat::zeros(rows, if table.has_gram() { 0 } else { LANES }),
+                hits: std::mem::take(&mut self.hits),
             };
         }
     }
@@ -162,6 +171,11 @@ pub(super) fn fly<S: Simd>(
             term *= u;
         }
         reflections += u64::from(hit.to_bitmask().count_ones());
+        if !workspace.hits.is_empty() {
+            for (lane, &facet) in facet.iter().enumerate() {
+                workspace.hits[facet] += (hit.to_bitmask() >> lane & 1) as u32;
+            }
+        }
         moves = [step, bend, impulse, impulse * curvature]
             .map(|part| from_fn(|lane| part[lane] as f32));
     }

@@ -26,7 +26,7 @@ pub(crate) use table::{Table, padded_rows};
 
 use super::WalkError;
 use crate::Prepared;
-use crate::algebra::dense::multiply;
+use crate::algebra::dense::{columns, multiply};
 use crate::algebra::gaussian::fill_gaussian;
 
 /// The number of chains in a [`BilliardState`].
@@ -82,6 +82,33 @@ impl BilliardState {
         lanes.map(|(z, w)| z.iter().map(|&z| f64::from(z) / w).collect())
     }
 
+    /// Chains for a flat walk at these columns, which count their hits on each of the rows.
+    pub(crate) fn counting(positions: &Mat<f64>, table: &Table) -> Self {
+        let z = columns(positions).flatten().map(|&y| y as f32).collect();
+        let mut workspace = Workspace::default();
+        workspace.hits = vec![0; table.facets().nrows()];
+        Self { w: [1.0; LANES], z, workspace }
+    }
+
+    /// In a flat walk, the position of each lane in turn.
+    pub(crate) fn flat_positions(&self) -> &[f32] {
+        &self.z
+    }
+
+    /// Moves one lane of a flat walk.
+    pub(crate) fn put(&mut self, lane: usize, position: &[f32]) {
+        self.z[lane * position.len()..][..position.len()].copy_from_slice(position);
+    }
+
+    /// The slacks at the end of the last flight of a lane.
+    pub(crate) fn slacks(&self, lane: usize) -> &[f32] {
+        self.workspace.rows.col_as_slice(lane)
+    }
+
+    pub(crate) fn hits(&self) -> &[u32] {
+        &self.workspace.hits
+    }
+
     /// The same state without its scratch memory.
     pub(crate) fn at_rest(self) -> Self {
         Self { workspace: Workspace::default(), ..self }
@@ -95,6 +122,11 @@ impl Billiard {
             return Err(WalkError::NoFacets);
         }
         Ok(Self::on_sphere(Arc::new(Table::new(&body.region.normals)), 0.0))
+    }
+
+    /// The uniform walk, with flights of this mean duration.
+    pub(crate) fn flat(table: Arc<Table>, mean_duration: f64) -> Self {
+        Self { mean_duration, ..Self::on_sphere(table, 0.0) }
     }
 
     /// The walk on the sphere with (d + 1)κ² = `beta`.
@@ -141,6 +173,52 @@ impl Billiard {
         launch
     }
 
+    /// Several flights of a flat walk as one step. Between them only the speeds are computed anew, which
+    /// spares two of the three matrix products. Returns the reflections.
+    pub(crate) fn tour<R: Rng + ?Sized>(
+        &self,
+        state: &mut BilliardState,
+        count: usize,
+        rng: &mut R,
+    ) -> u64 {
+        let (d, launch) = (self.table.dimension(), self.launch(state, rng));
+        let mut all = self.fly(state, &launch, rng);
+        for _ in 1..count {
+            let Workspace { rows, lifted, noise, .. } = &mut state.workspace;
+            fill_gaussian(self.level, &mut noise[..d * LANES], rng);
+            for (lane, noise) in noise.chunks(d).take(LANES).enumerate() {
+                let scale = (d as f64 / dot(noise, noise).max(1e-30)).sqrt() as f32;
+                lifted
+                    .col_as_slice_mut(LANES + lane)
+                    .iter_mut()
+                    .zip(noise)
+                    .for_each(|(to, noise)| *to = scale * noise);
+            }
+            multiply(
+                rows.subcols_mut(LANES, LANES),
+                self.table.facets(),
+                lifted.subcols(LANES, LANES),
+            );
+            let next = self.fly(state, &launch, rng);
+            all.reflections += next.reflections;
+            all.trapped.iter_mut().zip(next.trapped).for_each(|(ever, now)| *ever |= now);
+        }
+        self.land(state, &all);
+        all.reflections
+    }
+
+    fn fly<R: Rng + ?Sized>(
+        &self,
+        state: &mut BilliardState,
+        launch: &Launch,
+        rng: &mut R,
+    ) -> Flights {
+        // A fixed duration could resonate with the shape of the body.
+        let (duration, workspace) =
+            (self.mean_duration * rng.random_range(0.5..1.5), &mut state.workspace);
+        dispatch!(self.level, simd => flight::fly(simd, &self.table, self.curvature, duration, launch, workspace))
+    }
+
     /// Recovers the positions from the slacks, and puts them back on the sphere.
     fn land(&self, state: &mut BilliardState, flights: &Flights) {
         let BilliardState { w, z, workspace } = state;
@@ -163,13 +241,8 @@ impl Kernel for Billiard {
     type Info = Flights;
 
     fn step<R: Rng + ?Sized>(&self, state: &mut BilliardState, rng: &mut R) -> Flights {
-        // A fixed duration could resonate with the shape of the body.
-        let duration = self.mean_duration * rng.random_range(0.5..1.5);
         let launch = self.launch(state, rng);
-        let workspace = &mut state.workspace;
-        let flights = dispatch!(self.level, simd => {
-            flight::fly(simd, &self.table, self.curvature, duration, &launch, workspace)
-        });
+        let flights = self.fly(state, &launch, rng);
         self.land(state, &flights);
         flights
     }

@@ -1,0 +1,160 @@
+//! `rapidmix sample`.
+
+mod law;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use mc_core::Run;
+use mc_formats::draws::{DrawWriter, Format};
+use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples};
+use report::SampleReport;
+
+use crate::model_file::ModelFile;
+use crate::output::{expect_writable, stream_whole};
+use crate::report::Status;
+use crate::write_whole;
+
+/// `--draws` are made and written in instalments of this share of what a sampler can hold.
+const INSTALMENTS_PER_CAPACITY: usize = 8;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    file: ModelFile,
+    /// Draw until every variable has this effective sample size, in bulk and tails, and R-hat ≤ 1.01
+    #[arg(long, value_name = "N", default_value_t = 1000.0, allow_negative_numbers = true)]
+    ess: f64,
+    /// Make exactly this many draws, over all chains
+    #[arg(long, value_name = "N", conflicts_with = "ess", value_parser = clap::value_parser!(u64).range(1..=1 << 40), allow_negative_numbers = true)]
+    draws: Option<u64>,
+    /// The number of independent chains [default: 4, or a number that divides --draws]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_CHAINS as u64))]
+    chains: Option<u64>,
+    /// Write the draws here
+    #[arg(long, value_name = "FILE.csv|FILE.npy")]
+    out: Option<PathBuf>,
+    /// Write a page of marginals, traces and diagnostics
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    law: law::Law,
+}
+
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<SampleReport> {
+    let Arguments { file, ess, draws, chains, out, report: page, law } = arguments;
+    let divides = |chains: &u64| draws.is_none_or(|draws| draws.is_multiple_of(*chains));
+    let chains = chains.or([4, 5, 3, 2].into_iter().find(divides)).unwrap_or(1);
+    ensure!(divides(&chains), "--draws is the total over all chains, so --chains must divide it");
+    ensure!((1.0..=1e8).contains(ess), "--ess must be from 1 to 1e8, not {ess}");
+    let out = out
+        .as_deref()
+        .map(|path| anyhow::Ok((path, Format::of(path).context("--out must end in .csv or .npy")?)))
+        .transpose()?;
+    let is_html = |path: &PathBuf| {
+        path.extension().is_some_and(|extension| {
+            ["html", "htm"].iter().any(|html| extension.eq_ignore_ascii_case(html))
+        })
+    };
+    ensure!(page.iter().all(is_html), "--report must end in .html");
+    out.map(|(path, _)| path)
+        .into_iter()
+        .chain(page.as_deref())
+        .try_for_each(|path| expect_writable(path, &file.body))?;
+    let (model, body) = file.read()?;
+    let target = law.target(&model)?;
+
+    let mut report = SampleReport::new(model, chains, format!("{target:?}"), run.seed);
+    let outcome = Sampler::new(&body, &target, chains as usize, run).map_err(Into::into).and_then(
+        |mut sampler| {
+            (report.dimension, report.walk) = (Some(sampler.dimension()), sampler.walk());
+            match draws {
+                Some(draws) => report.draw_exactly(&mut sampler, draws / chains, out, run),
+                None => {
+                    let samples = sampler.until(*ess, run)?;
+                    let (each, mut all) = (samples.length() as u64, Some(samples));
+                    report.deliver(each, out, |_| all.take().ok_or(mc_core::Cancelled.into()))
+                }
+            }
+        },
+    );
+    match outcome.map_err(anyhow::Error::downcast) {
+        Ok(()) => {}
+        Err(Ok(SampleError::Prepare(error))) => {
+            (report.status, report.failure) =
+                file.explain(&report.model, &body, error, run.observer)?
+        }
+        Err(Ok(SampleError::Unconverged { cause, partial })) => {
+            (report.status, report.failure) = (Status::Unconverged, cause.to_string().into());
+            partial.into_iter().for_each(|samples| report.absorb(*samples));
+        }
+        Err(Ok(error)) => return Err(error.into()),
+        Err(Err(error)) => return Err(error),
+    }
+    if let Some((path, html)) =
+        page.as_deref().and_then(|path| Some((path, report.page(&file.body)?)))
+    {
+        write_whole(path, &html)?;
+        report.written.push(path.display().to_string());
+    }
+    Ok(report)
+}
+
+impl SampleReport {
+    /// Memory does not grow with the number of draws.
+    fn draw_exactly(
+        &mut self,
+        sampler: &mut Sampler,
+        each: u64,
+        out: Option<(&Path, Format)>,
+        run: &Run,
+    ) -> Result<()> {
+        let most = (sampler.capacity() / INSTALMENTS_PER_CAPACITY).max(1) as u64;
+        self.deliver(each, out, |left| {
+            sampler.draws(left.div_ceil(left.div_ceil(most)) as usize, run)
+        })?;
+        // Few draws have a noisy R̂, so only one far beyond that noise is a sign of failure.
+        if let Some(Convergence { rhat, .. }) =
+            Convergence::of(&self.summaries).filter(|worst| worst.rhat > 1.05 + 100.0 / each as f64)
+        {
+            (self.status, self.failure) =
+                (Status::Unconverged, format!("the chains disagree: R-hat is {rhat:.2}").into());
+        }
+        Ok(())
+    }
+
+    /// Takes instalments, given the draws of each chain that are left, until there are enough.
+    fn deliver(
+        &mut self,
+        each: u64,
+        out: Option<(&Path, Format)>,
+        mut next: impl FnMut(u64) -> Result<Samples, SampleError>,
+    ) -> Result<()> {
+        let (names, shape) =
+            (self.model.names().to_vec(), [self.chains, each, self.model.names().len() as u64]);
+        let mut take = |put: &mut dyn FnMut(u64, &Samples, usize) -> std::io::Result<()>| {
+            while self.draws < self.chains * each {
+                let done = self.draws / self.chains;
+                self.latest = None;
+                let samples = next(each - done)?;
+                (0..samples.chains())
+                    .try_for_each(|chain| put(chain as u64 * each + done, &samples, chain))?;
+                self.absorb(samples);
+            }
+            anyhow::Ok(())
+        };
+        let Some((path, format)) = out else { return take(&mut |_, _, _| Ok(())) };
+        stream_whole(path, |output| {
+            let mut writer = DrawWriter::new(output, format, names.iter(), &shape)?;
+            take(&mut |first, samples, chain| {
+                (first..)
+                    .zip(samples.chain(chain))
+                    .try_for_each(|(row, draw)| writer.put(row, &draw))
+            })
+        })?;
+        self.written.push(path.display().to_string());
+        Ok(())
+    }
+}

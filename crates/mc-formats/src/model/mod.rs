@@ -1,0 +1,183 @@
+//! Convex bodies with names: from SBML, COBRA JSON, tables of constraints, and cdd files.
+//!
+//! ```
+//! let mut model = mc_formats::model::parse("x,y,,\n1,1,<=,1\n")?;
+//! for name in ["x", "y"] {
+//!     model.set_bounds(model.find(name).ok_or("no such variable")?, [Some(0.0.into()), None]);
+//! }
+//! assert_eq!(model.body()?.variables(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cobra;
+mod network;
+mod sbml;
+mod table;
+
+use mc_volume::{Body, BodyError, Conflict, Number, Polytope, Relation};
+
+use crate::ine;
+
+/// The lower and the upper bound of a variable, where it has them.
+pub type Bounds = [Option<Number>; 2];
+
+/// A body, the names of its variables and constraints, and bounds that may be changed.
+#[derive(Clone, Debug)]
+pub struct Model {
+    names: Vec<String>,
+    bounds: Vec<Bounds>,
+    /// All but the bounds.
+    rest: Body,
+    /// What to call each of its inequalities, and each of its equalities.
+    labels: [Vec<String>; 2],
+}
+
+/// A fault, and the line where it shows.
+pub type ModelError = crate::AtLine<Fault>;
+
+/// The cause of a [`ModelError`]. Text from the file is held quoted.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It is in none of the formats.
+    #[error(
+        "this is not SBML, COBRA JSON, a cdd or lrs file with `begin`, or a table with a column of `<=`, `>=` or `=`"
+    )]
+    Unknown,
+    /// The XML or JSON is malformed.
+    #[error("{0}")]
+    Syntax(String),
+    /// Something is missing or is not what it should be.
+    #[error("expected {0}, but found {1}")]
+    Expected(&'static str, String),
+    /// Two variables share a name.
+    #[error("two variables are named {0}")]
+    Repeated(String),
+    /// The file uses a feature that would change the body, and is not read.
+    #[error("{0} are not read; give them as a table of constraints")]
+    Unsupported(&'static str),
+    /// A cdd or lrs file is malformed.
+    #[error(transparent)]
+    Ine(ine::Fault),
+    /// The constraints make no body.
+    #[error(transparent)]
+    Body(#[from] BodyError),
+}
+
+impl Fault {
+    fn at(self, line: usize) -> ModelError {
+        ModelError::new(line, self)
+    }
+}
+
+/// Parses a file, whose contents tell its format.
+pub fn parse(text: &str) -> Result<Model, ModelError> {
+    let text = text.trim_start_matches('\u{feff}');
+    match text.trim_start().as_bytes() {
+        [b'<', b'?' | b'!' | b'a'..=b'z', ..] => sbml::parse(text),
+        [b'{', ..] => cobra::parse(text),
+        _ => match ine::parse(text) {
+            Ok(ine::Polyhedron { body, equalities }) => {
+                let mut labels: [Vec<String>; 2] = Default::default();
+                (1..).zip(equalities).for_each(|(row, is_equality)| {
+                    labels[usize::from(is_equality)].push(format!("row {row}"))
+                });
+                Model::new((1..=body.variables()).map(|j| format!("x{j}")).collect(), body, labels)
+                    .map_err(|fault| fault.at(1))
+            }
+            Err(error) if error.fault == ine::Fault::NoBegin => table::parse(text),
+            Err(error) => Err(Fault::Ine(error.fault).at(error.line)),
+        },
+    }
+}
+
+impl Model {
+    fn new(names: Vec<String>, rest: Body, labels: [Vec<String>; 2]) -> Result<Self, Fault> {
+        let mut seen = std::collections::HashSet::new();
+        match names.iter().find(|&name| !seen.insert(name)) {
+            Some(name) => Err(Fault::Repeated(crate::text::quoted(name))),
+            None => Ok(Self { bounds: vec![[None; 2]; names.len()], names, rest, labels }),
+        }
+    }
+
+    /// The names of the variables, in order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The variable with a name. SBML's prefix `R_` may be there or not, and letter case counts only
+    /// where it tells two apart.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let only = |matches: &dyn Fn(&str) -> bool| {
+            let mut found = (0..self.names.len()).filter(|&j| matches(&self.names[j]));
+            found.next().filter(|_| found.next().is_none())
+        };
+        let essence = |name: &str| network::reaction_name(name).to_lowercase();
+        only(&|own| own == name).or_else(|| only(&|own| essence(own) == essence(name)))
+    }
+
+    /// The bounds of each variable. Only SBML, COBRA JSON and the one-variable rows of a table give any.
+    pub fn bounds(&self) -> &[Bounds] {
+        &self.bounds
+    }
+
+    /// Replaces the bounds of a variable, if there is such a variable.
+    pub fn set_bounds(&mut self, variable: usize, bounds: Bounds) {
+        self.bounds.get_mut(variable).into_iter().for_each(|own| *own = bounds);
+    }
+
+    /// Each bound as a constraint. Two that are equal make one equality.
+    fn constraints(&self) -> impl Iterator<Item = (usize, Relation, Number)> {
+        self.bounds.iter().enumerate().flat_map(|(j, &[low, high])| {
+            let is_fixed = low.zip(high).is_some_and(|(low, high)| (high + -low).is_zero());
+            let sides = if is_fixed {
+                [(Relation::Equal, low), (Relation::Equal, None)]
+            } else {
+                [(Relation::AtLeast, low), (Relation::AtMost, high)]
+            };
+            sides.into_iter().filter_map(move |(relation, bound)| Some((j, relation, bound?)))
+        })
+    }
+
+    /// The body, with its bounds.
+    pub fn body(&self) -> Result<Body, BodyError> {
+        let mut bounds = Polytope::whole_space(self.names.len())?;
+        self.constraints().try_for_each(|(j, relation, bound)| {
+            bounds.constrain([(j, 1.0.into())], relation, bound)
+        })?;
+        self.rest.intersection(&bounds.into())
+    }
+
+    /// The constraints of a conflict in the [`body`](Self::body), in words. Bounds come first.
+    pub fn describe(&self, conflict: &Conflict) -> Vec<String> {
+        let mut labels = self.labels.clone();
+        for (j, relation, bound) in self.constraints() {
+            let sign = ["≤", "=", "≥"][relation as usize];
+            labels[usize::from(relation == Relation::Equal)].push(format!(
+                "{} {sign} {}",
+                self.names[j],
+                bound.to_f64() + 0.0
+            ));
+        }
+        let members = [&conflict.inequalities, &conflict.equalities]
+            .into_iter()
+            .enumerate()
+            .flat_map(|(kind, members)| members.iter().map(move |&i| (kind, i)));
+        let mut members: Vec<(usize, usize)> = members.collect();
+        members.sort_by_key(|&(kind, i)| i < self.labels[kind].len());
+        members.into_iter().filter_map(|(kind, i)| labels[kind].get(i).cloned()).collect()
+    }
+}
+
+/// A bound as files write it. `sign` is −1 for a lower bound and 1 for an upper, which may be infinite
+/// in that direction.
+pub fn bound(text: &str, sign: f64) -> Result<Option<Number>, Fault> {
+    match text.trim().parse::<Number>() {
+        Ok(number) => Ok(Some(number)),
+        _ if text.trim().parse() == Ok(sign * f64::INFINITY) => Ok(None),
+        _ => Err(Fault::Expected(
+            "a bound such as -10, 1/3 or 1e3, or an infinity that bounds nothing",
+            crate::text::quoted(text),
+        )),
+    }
+}

@@ -1,0 +1,66 @@
+//! The flux polytope of a metabolic network: Sv = 0, within bounds.
+
+use std::collections::HashMap;
+
+use mc_volume::{Number, Polytope, Relation};
+
+use super::{Bounds, Fault, Model};
+
+/// Reactions as they are read. Each is one variable, reversible or not.
+#[derive(Default)]
+pub(super) struct Network {
+    pub(super) names: Vec<String>,
+    pub(super) bounds: Vec<Bounds>,
+    places: HashMap<String, usize>,
+    /// Each metabolite, and what each reaction makes of it.
+    balances: Vec<(String, Vec<(usize, Number)>)>,
+}
+
+impl Network {
+    pub(super) fn add_reaction(&mut self, name: String, bounds: Bounds) {
+        self.names.push(name);
+        self.bounds.push(bounds);
+    }
+
+    /// To the latest reaction.
+    pub(super) fn add_term(&mut self, metabolite: &str, coefficient: Number) {
+        let place = *self.places.entry(metabolite.into()).or_insert(self.balances.len());
+        if place == self.balances.len() {
+            self.balances.push((metabolite.into(), Vec::new()));
+        }
+        self.balances[place].1.push((self.names.len() - 1, coefficient));
+    }
+
+    pub(super) fn finish(self) -> Result<Model, Fault> {
+        if self.names.is_empty() {
+            return Err(Fault::Expected("a reaction", "none".into()));
+        }
+        let (mut polytope, mut labels) = (Polytope::whole_space(self.names.len())?, Vec::new());
+        for (metabolite, terms) in self.balances {
+            polytope.constrain(terms, Relation::Equal, 0.0.into())?;
+            labels.push(format!("the balance of {metabolite}"));
+        }
+        Ok(Model {
+            bounds: self.bounds,
+            ..Model::new(self.names, polytope.into(), [Vec::new(), labels])?
+        })
+    }
+}
+
+pub(super) fn reaction_name(id: &str) -> String {
+    unescaped(id.strip_prefix("R_").unwrap_or(id))
+}
+
+/// COBRA tools write a character that SBML forbids as its code between double underscores.
+pub(super) fn unescaped(mut id: &str) -> String {
+    let mut name = String::new();
+    while let Some((before, after)) = id.split_once("__") {
+        let code = after.split_once("__").and_then(|(code, rest)| {
+            Some((char::from_u32(code.parse().ok()?).filter(|c| !c.is_control())?, rest))
+        });
+        let (character, rest) = code.unwrap_or(('_', &id[before.len() + 1..]));
+        name.extend(before.chars().chain([character]));
+        id = rest;
+    }
+    name + id
+}

@@ -1,0 +1,109 @@
+//! Neal's slice sampler along each axis in turn. It needs only membership and values of the density.
+
+use std::fmt;
+
+use faer::Mat;
+use mc_core::Stream;
+use rand::RngExt;
+use rand_distr::Exp1;
+
+use super::Target;
+use super::target::{Law, LogDensity};
+use super::walker::Track;
+use crate::Prepared;
+use crate::algebra::dense::{add_scaled, combine};
+use crate::prepare::{Potential, Region};
+use crate::walk::{Line, Point};
+
+pub(super) struct Slice {
+    density: Option<LogDensity>,
+    /// The density takes `offset + axes · position`.
+    axes: Mat<f64>,
+    offset: Vec<f64>,
+}
+
+impl Slice {
+    pub(super) fn new(body: &Prepared, target: &Target, potential: Option<Potential>) -> Self {
+        if let Law::Custom(density) = &target.0 {
+            let (gradients, offset) = body.embedding();
+            return Self {
+                density: Some(density.clone()),
+                axes: gradients.transpose().to_owned(),
+                offset,
+            };
+        }
+        let (d, negated) = (body.dimension(), |energy: Potential| {
+            move |y: &[f64]| -energy.energy(y, &energy.gradient(y))
+        });
+        Self {
+            density: potential.map(|energy| std::sync::Arc::new(negated(energy)) as LogDensity),
+            axes: Mat::identity(d, d),
+            offset: vec![0.0; d],
+        }
+    }
+
+    fn argument(&self, position: &[f64]) -> Vec<f64> {
+        let mut argument = combine(&self.axes, position);
+        add_scaled(&mut argument, 1.0, &self.offset);
+        argument
+    }
+
+    fn height(&self, argument: &[f64]) -> f64 {
+        Some(self.density.as_ref().map_or(0.0, |density| density(argument)))
+            .filter(|height| height.is_finite())
+            .unwrap_or(f64::NEG_INFINITY)
+    }
+
+    pub(super) fn has_density_at(&self, position: &[f64]) -> bool {
+        self.height(&self.argument(position)).is_finite()
+    }
+
+    /// Where the density is zero, the walk is uniform until it finds some.
+    pub(super) fn run(
+        &self,
+        region: &Region,
+        start: &[f64],
+        steps: usize,
+        sweeps: usize,
+        rng: &mut Stream,
+    ) -> Track {
+        let (d, mut point) = (start.len(), Point::at(region, start.to_vec()));
+        let (mut track, mut direction, mut trial) =
+            (Track::new(d, steps), vec![0.0; d], self.offset.clone());
+        for step in 0..steps {
+            let mut argument = self.argument(point.position());
+            let mut height = self.height(&argument);
+            for axis in (0..d).cycle().take(d * sweeps) {
+                let level = height - rng.sample::<f64, _>(Exp1);
+                direction[axis] = 1.0;
+                let is_in_slice = |step: f64| {
+                    trial
+                        .iter_mut()
+                        .zip(&argument)
+                        .zip(self.axes.col_as_slice(axis))
+                        .for_each(|((trial, x), slope)| *trial = x + step * slope);
+                    track.work += (3 * (region.linear.nrows() + trial.len()) + 30) as f64;
+                    let new_height = self.height(&trial);
+                    (new_height >= level).then(|| height = new_height).is_some()
+                };
+                if point.slice(
+                    region,
+                    Line { direction: &direction, slope: region.linear.col_as_slice(axis) },
+                    is_in_slice,
+                    rng,
+                ) {
+                    std::mem::swap(&mut argument, &mut trial);
+                }
+                direction[axis] = 0.0;
+            }
+            track.positions.col_as_slice_mut(step).copy_from_slice(point.position());
+        }
+        track
+    }
+}
+
+impl fmt::Debug for Slice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Slice").finish_non_exhaustive()
+    }
+}

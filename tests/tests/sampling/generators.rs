@@ -1,0 +1,89 @@
+//! Hulls and zonotopes, by their facets and by ray shooting.
+
+use std::f64::consts::LN_2;
+
+use mc_core::Run;
+use mc_volume::sample::{Sampler, Target, Walk};
+use mc_volume::{Body, Method, Polytope};
+use nalgebra::{DMatrix, DVector, dmatrix};
+use rand::RngExt;
+use rapidmix_tests::{assert_volume, cross_vertices, random_zonotope};
+use statrs::function::factorial::ln_factorial;
+
+#[test]
+fn hulls_with_few_facets_become_polytopes() {
+    // The corners of a cube with its centre, some repeats, and the middles of edges.
+    let cube = DMatrix::from_fn(80, 6, |i, j| {
+        if i >= 72 && (j == 0 || i == 79) { 0.5 } else { (i >> j & 1) as f64 }
+    });
+    let body = Body::convex_hull(&cube).unwrap();
+    assert_eq!(body.polytope().inequalities().0.nrows(), 12);
+    assert_eq!(assert_volume(body, 6, 0.0).setting.method, Method::Annealing);
+    assert_volume(Body::convex_hull(&DMatrix::identity(4, 4)).unwrap(), 3, (1.0_f64 / 3.0).ln());
+    assert_volume(
+        Body::convex_hull(&dmatrix![0.1, 0.2; 0.4, 0.6; 0.25, 0.4]).unwrap(),
+        1,
+        0.5_f64.ln(),
+    );
+    assert_volume(Body::convex_hull(&dmatrix![1.0, 2.0; 1.0, 2.0]).unwrap(), 0, 0.0);
+}
+
+#[test]
+fn hulls_with_many_facets_are_shot_through() {
+    let d = 13;
+    let ln_cross = d as f64 * LN_2 - ln_factorial(d as u64);
+    assert_eq!(
+        assert_volume(Body::convex_hull(&cross_vertices(d)).unwrap(), d, ln_cross).setting.method,
+        Method::RayShooting
+    );
+
+    // Points that crowd one vertex mislead the first rounding, and a repeated coordinate makes the hull flat.
+    let mut rng = mc_core::stream(0, 0);
+    let mut points = cross_vertices(d).resize(2 * d + 200, d + 1, 0.0);
+    (2 * d..points.nrows()).for_each(|i| points[(i, 0)] = rng.random_range(0.9..1.0));
+    points.set_column(d, &(points.column(1) * 0.75));
+    assert_volume(Body::convex_hull(&points).unwrap(), d, ln_cross + 1.25_f64.ln());
+}
+
+#[test]
+fn zonotopes_have_the_volume_of_their_determinants() {
+    for (d, count, method) in [
+        (1, 3, Method::Formula),
+        (2, 30, Method::Annealing),
+        (5, 5, Method::Annealing),
+        (4, 9, Method::Annealing),
+        (7, 16, Method::RayShooting),
+    ] {
+        let (body, ln_volume) = random_zonotope(d, count);
+        assert_eq!(assert_volume(body, d, ln_volume).setting.method, method);
+    }
+    // Parallel generators add, and these span a plane.
+    let flat = dmatrix![1.0, 0.0, 1.0; 2.0, 0.0, 2.0; 0.0, 1.0, 0.0; 0.0, 0.0, 0.0];
+    assert_volume(
+        Body::zonotope(&DVector::repeat(3, 5.0), &flat).unwrap(),
+        2,
+        (12.0 * 2_f64.sqrt()).ln(),
+    );
+}
+
+#[test]
+fn a_hull_that_is_cut_is_still_a_body() {
+    let mut half = Polytope::whole_space(12).unwrap();
+    half.constrain([(0, 1.0)], mc_volume::Relation::AtLeast, 0.0).unwrap();
+    let body = Body::convex_hull(&cross_vertices(12)).unwrap().intersection(&half.into()).unwrap();
+    let mut sampler = Sampler::new(&body, &Target::uniform(), 4, &Run::new(0)).unwrap();
+    let first = sampler.until(400.0, &Run::new(0)).unwrap().summaries()[0];
+    assert!(
+        sampler.walk() == Some(Walk::Slice)
+            && (first.mean - 1.0 / 13.0).abs() < 5.5 * first.mcse_mean
+    );
+}
+
+#[test]
+fn bad_generators_are_refused() {
+    assert!(
+        Body::convex_hull(&dmatrix![0.0, f64::NAN]).is_err()
+            && Body::convex_hull(&DMatrix::zeros(3, 0)).is_err()
+    );
+    assert!(Body::zonotope(&DVector::zeros(2), &DMatrix::zeros(1, 3)).is_err());
+}

@@ -1,0 +1,169 @@
+//! Claims of the sampler in `mc-volume`.
+
+use mc_core::verify::Relation::{AtLeast, Equal};
+use mc_core::verify::{Claim, Outcome, Trial};
+use mc_core::{Accuracy, Run, Stream};
+use mc_volume::sample::{SampleError, Sampler, Target};
+use mc_volume::{Ball, Body, Method, volume};
+use rand::Rng;
+use rapidmix_tests::{Known, cross_vertices, orthant, random_zonotope};
+use statrs::distribution::{Beta, ContinuousCDF, Exp, Normal};
+
+pub(crate) fn claims() -> Vec<Claim> {
+    vec![
+        Claim::new(
+            "sampling/marginals",
+            "For each target and each walk, a variable has its exact law.",
+            marginals,
+        ),
+        Claim::new(
+            "sampling/moments",
+            "Means and deviations miss their exact values as often as the effective sample size says.",
+            moments,
+        ),
+        Claim::new(
+            "sampling/ray-shooting",
+            "The 95% intervals hold for volumes by ray shooting.",
+            ray_shooting,
+        ),
+    ]
+}
+
+/// A body and a target, with the distribution function of the first variable and the range of that.
+struct Case {
+    name: &'static str,
+    body: Body,
+    target: Target,
+    cdf: Box<dyn Fn(f64) -> f64>,
+    range: [f64; 2],
+}
+
+fn cases() -> Result<Vec<Case>, Box<dyn std::error::Error + Send + Sync>> {
+    let case = |name, body, target, cdf, range| Case { name, body, target, cdf, range };
+    let beta = |a, b, [low, high]: [f64; 2]| {
+        Beta::new(a, b)
+            .map(|law| Box::new(move |x: f64| law.cdf(((x - low) / (high - low)).clamp(0.0, 1.0))))
+    };
+    let (normal, exponential) = (Normal::new(-1.0, 2.0)?, Exp::new(3.0)?);
+    let tail = move |x: f64| 1.0 - normal.sf(x) / normal.sf(0.0);
+    let (simplex, unit, wide) = (Known::simplex(5).body(), [0.0, 1.0], [-1.0, 1.0]);
+    let dirichlet = Target::from_log_density(|x| x.iter().map(|x| 2.0 * x.ln()).sum());
+    let tilted = |x: f64| ((-2.0 * x).exp() - 2_f64.exp()) / (-2.0 * 2_f64.sinh());
+    Ok(vec![
+        case(
+            "uniform on a simplex",
+            simplex.clone(),
+            Target::uniform(),
+            beta(1.0, 5.0, unit)? as Box<dyn Fn(f64) -> f64>,
+            unit,
+        ),
+        case(
+            "uniform on a ball",
+            Ball::centred(4, 1.0)?.into(),
+            Target::uniform(),
+            beta(2.5, 2.5, wide)?,
+            wide,
+        ),
+        case(
+            "uniform on a hull",
+            Body::convex_hull(&cross_vertices(12))?,
+            Target::uniform(),
+            Box::new(|x| 0.5 + x.signum() * (1.0 - (1.0 - x.abs()).powi(12)) / 2.0),
+            wide,
+        ),
+        case(
+            "Gaussian on an orthant",
+            orthant(4),
+            Target::gaussian(vec![-1.0; 4], vec![2.0; 4])?,
+            Box::new(tail),
+            [0.0, 20.0],
+        ),
+        case(
+            "exponential on an orthant",
+            orthant(4),
+            Target::exponential(vec![3.0; 4])?,
+            Box::new(move |x| exponential.cdf(x)),
+            [0.0, 15.0],
+        ),
+        case(
+            "exponential on a segment",
+            Ball::centred(1, 1.0)?.into(),
+            Target::exponential(vec![2.0])?,
+            Box::new(tilted),
+            wide,
+        ),
+        case("Dirichlet, as a closure", simplex, dirichlet, beta(3.0, 13.0, unit)?, unit),
+    ])
+}
+
+fn marginals(trial: &mut Trial) -> Outcome {
+    /// Draws this far apart are independent for all that a test can see.
+    const THINNING: usize = 12;
+    for Case { name, body, target, cdf, .. } in cases()? {
+        let samples = Sampler::new(&body, &target, 4, &trial.run())?
+            .draws(THINNING * trial.scaled(2500), &trial.run())?;
+        trial.uniform(
+            name,
+            &samples.variable(0).into_iter().step_by(THINNING).map(cdf).collect::<Vec<_>>(),
+        );
+    }
+    Ok(())
+}
+
+fn moments(trial: &mut Trial) -> Outcome {
+    const CELLS: u32 = 20_000;
+    let (runs, normal) = (trial.scaled(250), Normal::standard());
+    for Case { name, body, target, cdf, range: [low, high] } in cases()? {
+        let edge = |cell: f64| low + (high - low) * cell / f64::from(CELLS);
+        let moment = |power: i32| {
+            (0..CELLS)
+                .map(f64::from)
+                .map(|cell| {
+                    edge(cell + 0.5).powi(power) * (cdf(edge(cell + 1.0)) - cdf(edge(cell)))
+                })
+                .sum::<f64>()
+        };
+        let (mean, sd) = (moment(1), (moment(2) - moment(1).powi(2)).sqrt());
+        let errors = |rng: &mut Stream| {
+            let run = Run::new(rng.next_u64());
+            let found = Sampler::new(&body, &target, 4, &run)?.draws(300, &run)?.summaries()[0];
+            Ok::<_, SampleError>([
+                (found.mean - mean) / found.mcse_mean,
+                (found.sd - sd) / found.mcse_sd,
+            ])
+        };
+        let errors =
+            trial.run().replicas(runs, errors)?.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let below = |(which, z): (usize, f64)| {
+            (z, normal.cdf(z), errors.iter().filter(|errors| errors[which] <= z).count())
+        };
+        let events = (0..2).flat_map(|which| [-1.5, -0.75, 0.0, 0.75, 1.5].map(|z| (which, z)));
+        trial.frequencies(
+            &format!("errors under z standard errors, {name}"),
+            Equal,
+            runs,
+            events.map(below),
+        );
+    }
+    Ok(())
+}
+
+fn ray_shooting(trial: &mut Trial) -> Outcome {
+    let (runs, mut covered) = (trial.scaled(60), Vec::new());
+    for (body, ln_volume) in [
+        (Body::convex_hull(&cross_vertices(12))?, Known::cross(12).ln_volume),
+        random_zonotope(7, 16),
+    ] {
+        let holds = |rng: &mut Stream| {
+            volume(&body, Method::RayShooting, Accuracy::default(), &Run::new(rng.next_u64()))
+                .is_ok_and(|found| found.estimate.covers(ln_volume))
+        };
+        covered.push((
+            covered.len() as f64,
+            0.95,
+            trial.run().replicas(runs, holds)?.into_iter().filter(|&holds| holds).count(),
+        ));
+    }
+    trial.frequencies("intervals that hold, for a hull and a zonotope", AtLeast, runs, covered);
+    Ok(())
+}
