@@ -56,7 +56,7 @@ fn a_network_reads_alike_in_every_form() {
             {"id": "use__D", "metabolites": {"a": -0.5}, "lower_bound": 0, "upper_bound": "inf"}]}"#.into(),
         "in(e),use__D,sense,rhs\n1,-0.5,=,0\n1,0,>=,-2\n1,0,<=,10\n0,1,>=,0\n".into(),
         "\u{feff}My network\r\n\r\nname;in(e);use__D;;\r\nbalance;1;-0,5;'=;0\r\n;;;;\r\nlow;-1;;≤;2\r\n;1;;=<;10\r\n;;1;≥;0\r\nSource: ours\r\n".into(),
-        ",in(e),use__D,op,b\n0,1,-1/2,==,0\n1,1,0,>=,-2\n2,1,0,<=,1e1\n3,0,1,>=,0%\n".into(),
+        ",in(e),use__D,op,b\nBalances,,,,\n0,1,-1/2,==,0\n1,1,0,>=,-2\n2,1,0,<=,1e1\n3,0,1,>=,0%\n".into(),
     ] {
         assert_eq!(summary(&text), "in(e) use__D | -1 0 2; 1 0 10; 0 -1 0 | 1 -0.5 0", "{text}");
     }

@@ -152,12 +152,14 @@ impl Plot {
             (true, false) => SeriesLabelPosition::UpperRight,
             (false, _) => SeriesLabelPosition::UpperLeft,
         };
-        chart
-            .configure_series_labels()
-            .position(corner)
-            .label_font((FONT, 15))
-            .background_style(WHITE.mix(0.85))
-            .draw()?;
+        if self.series.iter().any(|series| !series.label.is_empty()) {
+            chart
+                .configure_series_labels()
+                .position(corner)
+                .label_font((FONT, 15))
+                .background_style(WHITE.mix(0.85))
+                .draw()?;
+        }
         Ok(area.present()?)
     }
 }

@@ -138,15 +138,16 @@ fn a_density_that_vanishes_at_the_centre_is_searched_for() {
 fn chains_that_cannot_meet_are_unconverged() {
     // Four chains, each stuck on the spike that it met first: none can pass for converged.
     let spikes = Target::from_log_density(|x| {
-        -1e12 * x.iter().map(|x| (x * 10.0 - (x * 10.0).round()).powi(2)).sum::<f64>()
+        -1e16 * x.iter().map(|x| (x * 10.0 - (x * 10.0).round()).powi(2)).sum::<f64>()
     });
-    let outcome = sample(&Polytope::cube(1).unwrap().into(), &spikes);
+    let outcome = sample(&Polytope::cube(2).unwrap().into(), &spikes);
     assert!(
         matches!(
             outcome,
             Err(SampleError::Unconverged { cause: Shortfall::Stuck, partial: Some(_) })
         ),
-        "{outcome:?}"
+        "{:?}",
+        outcome.map(|samples| samples.convergence())
     );
 }
 

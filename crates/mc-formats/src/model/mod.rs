@@ -148,24 +148,27 @@ impl Model {
         self.rest.intersection(&bounds.into())
     }
 
-    /// The constraints of a conflict in the [`body`](Self::body), in words. Bounds come first.
+    /// The constraints of a conflict in the [`body`](Self::body), in words. Bounds come first, and among them
+    /// a mere sign, which says least, comes last.
     pub fn describe(&self, conflict: &Conflict) -> Vec<String> {
-        let mut labels = self.labels.clone();
+        let mut labels = self
+            .labels
+            .clone()
+            .map(|own| own.into_iter().map(|label| (2, label)).collect::<Vec<_>>());
         for (j, relation, bound) in self.constraints() {
             let sign = ["≤", "=", "≥"][relation as usize];
-            labels[usize::from(relation == Relation::Equal)].push(format!(
-                "{} {sign} {}",
-                self.names[j],
-                bound.to_f64() + 0.0
-            ));
+            let is_equality = relation == Relation::Equal;
+            let label = format!("{} {sign} {}", self.names[j], bound.to_f64() + 0.0);
+            labels[usize::from(is_equality)]
+                .push((u8::from(bound.is_zero() && !is_equality), label));
         }
-        let members = [&conflict.inequalities, &conflict.equalities]
+        let mut members: Vec<_> = [&conflict.inequalities, &conflict.equalities]
             .into_iter()
-            .enumerate()
-            .flat_map(|(kind, members)| members.iter().map(move |&i| (kind, i)));
-        let mut members: Vec<(usize, usize)> = members.collect();
-        members.sort_by_key(|&(kind, i)| i < self.labels[kind].len());
-        members.into_iter().filter_map(|(kind, i)| labels[kind].get(i).cloned()).collect()
+            .zip(&labels)
+            .flat_map(|(members, labels)| members.iter().filter_map(|&i| labels.get(i)))
+            .collect();
+        members.sort_by_key(|(rank, _)| rank);
+        members.into_iter().map(|(_, label)| label.clone()).collect()
     }
 }
 

@@ -43,8 +43,8 @@ pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
     };
     let body = &rows[first..=rows.iter().rposition(has_numbers).unwrap_or(first)];
     let header = rows[..first]
-        .last()
-        .filter(|row| row.cells.len() + 1 >= sign && 2 * row.filled().count() > sign - 1.min(sign));
+        .iter()
+        .rfind(|row| row.cells.len() + 1 >= sign && 2 * row.filled().count() > sign - 1.min(sign));
     if let Some(row) = header.filter(|row| {
         row.filled().any(|cell| {
             !row.cell(sign + 1).is_empty() && cell == row.cell(sign + 1) && number(cell).is_some()

@@ -149,8 +149,8 @@ impl Sampler {
     /// Draws until every variable that is not constant has this effective sample size, in the bulk and
     /// in the tails, and R̂ ≤ 1.01.
     pub fn until(&mut self, ess: f64, run: &Run) -> Result<Samples, SampleError> {
-        /// With this many draws for each effective one, there is no hope.
-        const HOPELESS: f64 = 1e4;
+        /// With this many flights for each effective draw, there is no hope.
+        const HOPELESS: f64 = 3e4;
         if !(ess >= 1.0 && ess <= MAX_NUMBERS as f64) {
             return Err(SampleError::Argument("the effective sample size must be from 1 to 1.3e8"));
         }
@@ -158,6 +158,7 @@ impl Sampler {
         // R̂ needs about a hundred effective draws in each chain to get so near to 1.
         let mut length = (1.2 * ess / self.count as f64).max(128.0);
         let (mut progress, mut capped) = ([0.0, 0.5], false);
+        let flights = self.chains.as_ref().map_or(1, |chains| chains.tuning.flights);
         let cause = loop {
             capped |= length > self.capacity() as f64;
             if (capped && samples.length() == 0) || self.capacity() < 4 {
@@ -175,7 +176,7 @@ impl Sampler {
                 return Ok(samples);
             } else if capped {
                 break Shortfall::Memory;
-            } else if (self.count * each) as f64 > HOPELESS * least.max(10.0) {
+            } else if (self.count * each * flights) as f64 > HOPELESS * least.max(10.0) {
                 break Shortfall::Stuck;
             }
             let shortfall = (ess / least).max((rhat - 1.0) / (MAX_RHAT - 1.0));

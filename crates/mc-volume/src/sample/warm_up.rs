@@ -7,6 +7,8 @@ use super::billiard::Confined;
 use super::chains::Chains;
 use super::samples::Embedding;
 use super::shape::Cloud;
+use super::slice::Slice;
+use super::target::Law;
 use super::walker::{Tuning, Walk, Walker};
 use super::{SampleError, Target};
 use crate::Prepared;
@@ -54,6 +56,7 @@ impl Chains {
         );
         let mut chains =
             Self { body, walker, tuning, positions, step_work: f64::INFINITY, calls: 0 };
+        chains.scatter(target, run)?;
         chains.find_density(run)?;
         let hits = chains.round(target, run)?;
         Ok((chains, hits))
@@ -90,6 +93,17 @@ impl Chains {
                 .for_each(|(all, hits)| *all = all.saturating_add(*hits));
         }
         Ok(stage)
+    }
+
+    /// A user's density may have many modes, and R̂ sees that only if the chains start far apart.
+    fn scatter(&mut self, target: &Target, run: &Run) -> Result<(), Cancelled> {
+        if matches!(target.0, Law::Custom(_)) {
+            let uniform = Walker::Slice(Slice::new(&self.body, &Target::uniform(), None));
+            let walker = std::mem::replace(&mut self.walker, uniform);
+            self.stage(0, run)?;
+            self.walker = walker;
+        }
+        Ok(())
     }
 
     /// Walks until some chain meets a positive density, and brings any others there.
