@@ -6,6 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
+use mc_formats::draws::Format;
+
+/// The file that `--out` names for draws, and its format.
+pub(crate) fn draws_file(out: Option<&Path>) -> Result<Option<(&Path, Format)>> {
+    out.map(|path| Ok((path, Format::of(path).context("--out must end in .csv or .npy")?)))
+        .transpose()
+}
 
 /// Writes a file, leaving any old one as it was if that fails.
 pub fn write_whole(path: &Path, contents: &str) -> Result<()> {

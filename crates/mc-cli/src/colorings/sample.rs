@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use mc_colorings::{Color, MethodUse, SampleError, SampleMethod, SampleOptions, Sampler};
 use mc_core::distance::Distance;
@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::{Input, Shape};
 use crate::common::DistanceName;
 use crate::notation::number;
-use crate::output::{expect_writable, stream_whole};
+use crate::output::{draws_file, expect_writable, stream_whole};
 use crate::report::{Each, Report, Status};
 
 /// The most colours that are printed, where there is no `--out`.
@@ -95,10 +95,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>
         epsilon: *epsilon,
         memory: input.bytes(),
     };
-    let format = out
-        .as_deref()
-        .map(|path| Format::of(path).context("--out must end in .csv or .npy"))
-        .transpose()?;
+    let file = draws_file(out.as_deref())?;
     let problems = input.read()?;
     let printed = problems
         .iter()
@@ -107,12 +104,15 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>
         .saturating_mul(*draws);
     ensure!(out.is_some() || printed <= MAX_PRINTED, "so many draws need --out");
     let several = problems.len() > 1;
-    let paths = (1..).map(|index| {
-        out.as_deref().map(|path| if several { numbered(path, index) } else { path.into() })
+    let files = (1..).map(|index| {
+        file.map(|(path, format)| {
+            (if several { numbered(path, index) } else { path.into() }, format)
+        })
     });
 
-    Each::of(problems.into_iter().zip(paths).collect(), run, |((problem, shape), path), run| {
-        path.iter().try_for_each(|path| expect_writable(path, &input.file.graph))?;
+    Each::of(problems.into_iter().zip(files).collect(), run, |((problem, shape), file), run| {
+        let file = file.as_ref().map(|(path, format)| (path.as_path(), *format));
+        file.iter().try_for_each(|(path, _)| expect_writable(path, &input.file.graph))?;
         let (message, guarantee, methods, out, names, colorings) = Default::default();
         let (distance, epsilon) = (options.distance, options.epsilon);
         let mut report = SampleReport {
@@ -130,7 +130,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>
         };
         let outcome = Sampler::new(problem, options, run).map_err(Into::into).and_then(|sampler| {
             report.methods = sampler.methods();
-            report.deliver(&sampler, *draws, path.as_deref().zip(format), run)
+            report.deliver(&sampler, *draws, file, run)
         });
         let Err(error) = outcome else { return Ok(report) };
         (report.status, report.message) = match error

@@ -5,7 +5,7 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use mc_core::Run;
 use mc_formats::draws::{DrawWriter, Format};
@@ -13,7 +13,7 @@ use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples};
 use report::SampleReport;
 
 use crate::model_file::ModelFile;
-use crate::output::{expect_writable, stream_whole};
+use crate::output::{draws_file, expect_writable, stream_whole};
 use crate::report::Status;
 use crate::write_whole;
 
@@ -49,10 +49,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<SampleReport> {
     let chains = chains.or([4, 5, 3, 2].into_iter().find(divides)).unwrap_or(1);
     ensure!(divides(&chains), "--draws is the total over all chains, so --chains must divide it");
     ensure!((1.0..=1e8).contains(ess), "--ess must be from 1 to 1e8, not {ess}");
-    let out = out
-        .as_deref()
-        .map(|path| anyhow::Ok((path, Format::of(path).context("--out must end in .csv or .npy")?)))
-        .transpose()?;
+    let out = draws_file(out.as_deref())?;
     let is_html = |path: &PathBuf| {
         path.extension().is_some_and(|extension| {
             ["html", "htm"].iter().any(|html| extension.eq_ignore_ascii_case(html))
