@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use mc_cli::write_whole;
+use mc_formats::output::write_whole;
 use toml_edit::{DocumentMut, InlineTable, value};
 
 /// The files of a new crate, in which `mc-template` and `mc_template` stand for its name.

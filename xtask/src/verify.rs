@@ -56,7 +56,10 @@ pub(crate) fn run(arguments: &Arguments, claims: Vec<Claim>) -> Result<()> {
         println!("{} passed, {failed} failed", verdicts.len() - failed);
     }
     if let Some(path) = report {
-        mc_cli::write_whole(path, &mc_report::verification_page(&verdicts, *seed).html())?;
+        mc_formats::output::write_whole(
+            path,
+            &mc_report::verification_page(&verdicts, *seed).html(),
+        )?;
     }
     ensure!(failed == 0, "{failed} of the claims failed");
     Ok(())

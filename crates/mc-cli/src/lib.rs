@@ -19,7 +19,6 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use common::Common;
-pub use output::write_whole;
 
 /// Samples from, and counts, spaces too large to list.
 #[derive(Parser)]

@@ -79,25 +79,7 @@ pub(crate) fn assignment<'a>(model: &Model, text: &'a str) -> Result<(usize, &'a
         .rsplit_once('=')
         .filter(|(_, value)| !value.is_empty())
         .context("expected a name, `=` and a value")?;
-    let variable = model.find(name.trim()).with_context(|| {
-        let part = name.trim().to_lowercase();
-        let alike: Vec<&str> = model
-            .names()
-            .iter()
-            .map(String::as_str)
-            .filter(|own| own.to_lowercase().contains(&part))
-            .take(5)
-            .collect();
-        format!(
-            "there is no variable `{name}`{}",
-            if alike.is_empty() {
-                String::new()
-            } else {
-                format!("; there are {}", alike.join(", "))
-            }
-        )
-    })?;
-    Ok((variable, value))
+    Ok((model.find(name.trim())?, value))
 }
 
 /// Why a request was not met.

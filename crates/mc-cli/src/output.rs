@@ -1,11 +1,10 @@
-//! Files that appear whole or not at all.
+//! The files that commands write.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use atomic_write_file::AtomicWriteFile;
 use mc_formats::draws::Format;
 
 /// The file that `--out` names for draws, and its format.
@@ -14,31 +13,17 @@ pub(crate) fn draws_file(out: Option<&Path>) -> Result<Option<(&Path, Format)>> 
         .transpose()
 }
 
-/// Writes a file, leaving any old one as it was if that fails.
-pub fn write_whole(path: &Path, contents: &str) -> Result<()> {
+pub(crate) fn write_whole(path: &Path, contents: &str) -> Result<()> {
     stream_whole(path, |output| Ok(output.write_all(contents.as_bytes())?))
 }
 
-/// The same, for contents that come a little at a time.
+/// Writes a file whole or not at all, and names it in any error.
 pub(crate) fn stream_whole(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
 ) -> Result<()> {
-    let buffered = |file: &File| {
-        let mut output = BufWriter::with_capacity(1 << 16, file);
-        fill(&mut output)?;
-        anyhow::Ok(output.flush()?)
-    };
-    let write = || {
-        // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return buffered(&File::create(path)?);
-        }
-        let file = AtomicWriteFile::open(path)?;
-        buffered(file.as_file())?;
-        Ok(file.commit()?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    mc_formats::output::stream_whole(path, fill)
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Checks, before any long work, that an output has a folder and would not replace the input.

@@ -24,6 +24,8 @@ pub mod ine;
 pub mod matrix;
 #[cfg(feature = "model")]
 pub mod model;
+#[cfg(feature = "output")]
+pub mod output;
 #[cfg(feature = "matrix")]
 mod records;
 #[cfg(any(feature = "ine", feature = "matrix"))]

@@ -14,7 +14,7 @@ use mc_formats::{ChainOptions, ReadError};
 use report::ChainReport;
 
 use crate::common::DistanceName;
-use crate::write_whole;
+use crate::output::write_whole;
 
 #[derive(Args)]
 pub(crate) struct Arguments {

@@ -13,9 +13,9 @@ use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples};
 use report::SampleReport;
 
 use crate::model_file::ModelFile;
+use crate::output::write_whole;
 use crate::output::{draws_file, expect_writable, stream_whole};
 use crate::report::Status;
-use crate::write_whole;
 
 /// `--draws` are made and written in instalments of this share of what a sampler can hold.
 const INSTALMENTS_PER_CAPACITY: usize = 8;

@@ -6,7 +6,6 @@ use super::{Fault, GraphFileError, MAX_VERTICES, NamedGraph, Names};
 use crate::matrix::{self, Matrix};
 use crate::text::lines;
 
-/// A symmetric matrix has an edge for each pair of entries, and any other has one for each entry.
 pub(super) fn from_matrix(mut matrix: Matrix) -> Result<NamedGraph, GraphFileError> {
     if matrix.size > MAX_VERTICES {
         return Err(Fault::TooLarge.at(1));

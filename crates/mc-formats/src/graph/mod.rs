@@ -37,6 +37,12 @@ pub struct NamedGraph {
 }
 
 impl NamedGraph {
+    /// The graph of an adjacency matrix. A symmetric one has an edge for each pair of entries, and any
+    /// other has one for each entry.
+    pub fn from_matrix(matrix: matrix::Matrix) -> Result<Self, Fault> {
+        adjacency::from_matrix(matrix).map_err(|error| error.fault)
+    }
+
     /// Keeps each edge once if all are listed from both of their ends, as in many files of undirected
     /// graphs. Returns whether they were.
     pub fn merge_directions(&mut self) -> bool {

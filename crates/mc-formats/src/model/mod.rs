@@ -3,7 +3,7 @@
 //! ```
 //! let mut model = mc_formats::model::parse("x,y,,\n1,1,<=,1\n")?;
 //! for name in ["x", "y"] {
-//!     model.set_bounds(model.find(name).ok_or("no such variable")?, [Some(0.0.into()), None]);
+//!     model.set_bounds(model.find(name)?, [Some(0.0.into()), None]);
 //! }
 //! assert_eq!(model.body()?.variables(), 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -14,7 +14,7 @@ mod network;
 mod sbml;
 mod table;
 
-use mc_volume::{Body, BodyError, Conflict, Number, Polytope, Relation};
+use mc_volume::{Body, BodyError, Conflict, Number, Relation};
 
 use crate::ine;
 
@@ -70,6 +70,16 @@ impl Fault {
     }
 }
 
+/// No variable has a name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no variable `{name}`{}{}", if alike.is_empty() { "" } else { "; there are " }, alike.join(", "))]
+pub struct UnknownName {
+    /// The name.
+    pub name: String,
+    /// A few that contain it.
+    pub alike: Vec<String>,
+}
+
 /// Parses a file, whose contents tell its format.
 pub fn parse(text: &str) -> Result<Model, ModelError> {
     let text = text.trim_start_matches('\u{feff}');
@@ -82,8 +92,7 @@ pub fn parse(text: &str) -> Result<Model, ModelError> {
                 (1..).zip(equalities).for_each(|(row, is_equality)| {
                     labels[usize::from(is_equality)].push(format!("row {row}"))
                 });
-                Model::new((1..=body.variables()).map(|j| format!("x{j}")).collect(), body, labels)
-                    .map_err(|fault| fault.at(1))
+                Model::new(numbered(body.variables()), body, labels).map_err(|fault| fault.at(1))
             }
             Err(error) if error.fault == ine::Fault::NoBegin => table::parse(text),
             Err(error) => Err(Fault::Ine(error.fault).at(error.line)),
@@ -91,7 +100,36 @@ pub fn parse(text: &str) -> Result<Model, ModelError> {
     }
 }
 
+fn numbered(variables: usize) -> Vec<String> {
+    (1..=variables).map(|j| format!("x{j}")).collect()
+}
+
 impl Model {
+    /// A body with no bounds yet. Without names, its variables are `x1`, `x2` and so on.
+    pub fn from_body(body: Body, names: Option<Vec<String>>) -> Result<Self, Fault> {
+        let names = names.unwrap_or_else(|| numbered(body.variables()));
+        if names.len() != body.variables() {
+            let (expected, found) = (body.variables(), names.len());
+            return Err(BodyError::Mismatch { what: "the number of names", expected, found }.into());
+        }
+        let labels =
+            body.polytope().constraints().map(|count| vec!["a side of the body".into(); count]);
+        Self::new(names, body, labels)
+    }
+
+    /// Adds a constraint, with what to call it in a conflict.
+    pub fn constrain(
+        &mut self,
+        label: String,
+        terms: impl IntoIterator<Item = (usize, Number)>,
+        relation: Relation,
+        bound: Number,
+    ) -> Result<(), BodyError> {
+        self.rest.constrain(terms, relation, bound)?;
+        self.labels[usize::from(relation == Relation::Equal)].push(label);
+        Ok(())
+    }
+
     fn new(names: Vec<String>, rest: Body, labels: [Vec<String>; 2]) -> Result<Self, Fault> {
         let mut seen = std::collections::HashSet::new();
         match names.iter().find(|&name| !seen.insert(name)) {
@@ -107,13 +145,17 @@ impl Model {
 
     /// The variable with a name. SBML's prefix `R_` may be there or not, and letter case counts only
     /// where it tells two apart.
-    pub fn find(&self, name: &str) -> Option<usize> {
+    pub fn find(&self, name: &str) -> Result<usize, UnknownName> {
         let only = |matches: &dyn Fn(&str) -> bool| {
             let mut found = (0..self.names.len()).filter(|&j| matches(&self.names[j]));
             found.next().filter(|_| found.next().is_none())
         };
         let essence = |name: &str| network::reaction_name(name).to_lowercase();
-        only(&|own| own == name).or_else(|| only(&|own| essence(own) == essence(name)))
+        let wanted = essence(name);
+        only(&|own| own == name).or_else(|| only(&|own| essence(own) == wanted)).ok_or_else(|| {
+            let alike = self.names.iter().filter(|own| essence(own).contains(&wanted));
+            UnknownName { name: name.into(), alike: alike.take(5).cloned().collect() }
+        })
     }
 
     /// The bounds of each variable. Only SBML, COBRA JSON and the one-variable rows of a table give any.
@@ -141,11 +183,11 @@ impl Model {
 
     /// The body, with its bounds.
     pub fn body(&self) -> Result<Body, BodyError> {
-        let mut bounds = Polytope::whole_space(self.names.len())?;
+        let mut body = self.rest.clone();
         self.constraints().try_for_each(|(j, relation, bound)| {
-            bounds.constrain([(j, 1.0.into())], relation, bound)
+            body.constrain([(j, 1.0.into())], relation, bound)
         })?;
-        self.rest.intersection(&bounds.into())
+        Ok(body)
     }
 
     /// The constraints of a conflict in the [`body`](Self::body), in words. Bounds come first, and among them

@@ -11,7 +11,7 @@ pub(crate) use image::Affine;
 use nalgebra::{DMatrix, DVector};
 pub use polytope::{MAX_VARIABLES, Polytope, Relation};
 
-use crate::MAX_GENERATED_VARIABLES;
+use crate::{MAX_GENERATED_VARIABLES, Number};
 
 /// Why a body cannot be built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -131,6 +131,16 @@ impl Body {
     /// Its linear constraints.
     pub fn polytope(&self) -> &Polytope {
         &self.polytope
+    }
+
+    /// Adds a linear constraint, as [`Polytope::constrain`] does.
+    pub fn constrain<N: Into<Number>>(
+        &mut self,
+        terms: impl IntoIterator<Item = (usize, N)>,
+        relation: Relation,
+        bound: N,
+    ) -> Result<(), BodyError> {
+        self.polytope.constrain(terms, relation, bound)
     }
 
     /// The points that lie in both bodies.

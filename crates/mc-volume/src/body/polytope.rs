@@ -96,6 +96,11 @@ impl Polytope {
         self.variables
     }
 
+    /// The numbers of inequalities, and of declared equalities.
+    pub fn constraints(&self) -> [usize; 2] {
+        [self.inequalities.len(), self.equalities.len()]
+    }
+
     /// The inequalities as a dense `a · x ≤ b`.
     pub fn inequalities(&self) -> (DMatrix<f64>, DVector<f64>) {
         let (linear, constant) = to_dense(&self.inequalities, self.variables);
