@@ -1,10 +1,9 @@
 //! A randomized algorithm, and running it by a plan.
 
-use mc_core::{Cancelled, Observer};
+use mc_core::Observer;
 use rayon::prelude::*;
 
-use crate::seeds::Seeds;
-use crate::{AmplifyError, BitSource, Plan, Probability, Seed};
+use crate::{AmplifyError, BitSource, Decision, Plan, Seed};
 
 /// The longest seed: 32 MiB.
 pub const MAX_SEED_BITS: usize = 1 << 28;
@@ -77,21 +76,6 @@ pub(crate) fn expect_seed_bits(bits: usize) -> Result<usize, AmplifyError> {
     (1..=MAX_SEED_BITS).contains(&bits).then_some(bits).ok_or(AmplifyError::SeedBits(bits))
 }
 
-/// The outcome of a run.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Decision {
-    /// The verdict. A tie counts as `false`, and the bound counts it as wrong.
-    pub verdict: bool,
-    /// The bound on the probability of a wrong verdict. It is 0 where there is a witness.
-    pub error_bound: Probability,
-    /// The first seed that gave the certain verdict of a one-sided algorithm.
-    pub witness: Option<Seed>,
-    /// The seeds that were made before the verdict was settled.
-    pub trials: u64,
-    /// The random bits that they took.
-    pub bits: u64,
-}
-
 /// A function from seeds to verdicts, with its specification.
 #[derive(Clone, Debug)]
 pub struct Algorithm<F> {
@@ -126,42 +110,15 @@ impl<F: Fn(&Seed) -> bool + Sync> Algorithm<F> {
         if plan.specification() != self.specification {
             return Err(AmplifyError::Mismatch);
         }
-        let (mut seeds, before, total) =
-            (Seeds::new(plan.scheme(), self.specification.seed_bits), bits.used(), plan.trials());
-        let verdict = |seed: &Seed| observer.check().map(|()| self.verdict(seed));
-        let (mut ayes, mut witness) = (0, None);
-        let verdict = loop {
-            observer.progress(seeds.made as f64 / total as f64);
-            if let Some(certain) = self.specification.error.certain() {
-                if witness.is_some() || seeds.made == total {
-                    break certain == witness.is_some();
-                }
-                // The first trial most often settles it, and batches grow as that gets less likely.
-                let batch = seeds.batch(seeds.made.min(total - seeds.made), bits)?;
-                witness = batch.into_par_iter().find_first(|seed| verdict(seed) != Ok(!certain));
-                observer.check()?;
-            } else {
-                let lacking = [total / 2 + 1 - ayes, total.div_ceil(2) - (seeds.made - ayes)];
-                if lacking.contains(&0) {
-                    break lacking[0] == 0;
-                }
-                // No fewer trials could settle it, so none is wasted.
-                let batch = seeds.batch(lacking[0].min(lacking[1]), bits)?;
-                ayes += batch.par_iter().map(|seed| verdict(seed).map(u64::from)).sum::<Result<
-                    u64,
-                    Cancelled,
-                >>(
-                )?;
-            }
-        };
-        let error_bound =
-            if witness.is_some() { Probability(f64::NEG_INFINITY) } else { plan.error_bound() };
-        Ok(Decision {
-            verdict,
-            error_bound,
-            witness,
-            trials: seeds.made,
-            bits: bits.used() - before,
+        plan.settle(bits, observer, |batch, certain| {
+            let verdict = |seed: &Seed| observer.check().map(|()| self.verdict(seed));
+            let Some(certain) = certain else {
+                return Ok(batch.par_iter().map(verdict).collect::<Result<_, _>>()?);
+            };
+            let first = batch.par_iter().position_first(|seed| verdict(seed) != Ok(!certain));
+            observer.check()?;
+            let doubtful = std::iter::repeat_n(!certain, first.unwrap_or(batch.len()));
+            Ok(doubtful.chain(first.map(|_| certain)).collect())
         })
     }
 }

@@ -9,11 +9,14 @@ const LONGEST_STRIDE: u32 = 300;
 
 /// What to save.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Goal {
     /// Random bits, and then trials.
     #[default]
+    #[cfg_attr(feature = "serde", serde(rename = "bits"))]
     FewestBits,
     /// Trials, and then random bits.
+    #[cfg_attr(feature = "serde", serde(rename = "trials"))]
     FewestTrials,
 }
 

@@ -184,3 +184,18 @@ impl Plan {
 fn most_trials(specification: Specification, scheme: Scheme) -> u64 {
     if scheme == Scheme::TwoPoint { 1 << specification.seed_bits().min(32) } else { MAX_TRIALS }
 }
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Plan {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let mut fields = serializer.serialize_struct("Plan", 6)?;
+        fields.serialize_field("name", self.scheme().name())?;
+        fields.serialize_field("stride", &self.scheme().stride())?;
+        fields.serialize_field("trials", &self.trials())?;
+        fields.serialize_field("bits", &self.bits())?;
+        fields.serialize_field("error_bound", &self.error_bound().value())?;
+        fields.serialize_field("log2_error_bound", &self.error_bound().log2())?;
+        fields.end()
+    }
+}

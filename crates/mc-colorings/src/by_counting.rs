@@ -54,8 +54,11 @@ pub fn sample_by_counting(
     run: &Run,
 ) -> Result<Option<Attempt<Vec<Color>>>, CountError> {
     let ln_count = |prefix: &Vec<Color>, rng: &mut Stream| {
-        let found =
-            count(&problem.pinned(prefix)?, options, &Run { seed: rng.next_u64(), ..*run })?;
+        let found = count(
+            &problem.pinned(prefix)?,
+            options,
+            &Run::new(rng.next_u64()).observed_by(run.observer),
+        )?;
         Ok(found.estimate().map_or(f64::NEG_INFINITY, |estimate| estimate.ln_value))
     };
     let eta = -(-options.accuracy.error()).ln_1p();

@@ -1,8 +1,8 @@
 //! Jerrum's count: edge by edge from kⁿ, with proved sample sizes.
 
 use mc_core::distance::Distance;
-use mc_core::product::{ProductOfRatios, Ratios, SampleSizes};
-use mc_core::{Accuracy, Estimate, Kernel, Run, Stream};
+use mc_core::product::{ProductOfRatios, ProductTally, Ratios, SampleSizes};
+use mc_core::{Accuracy, Estimate, Kernel, Plan, Round, Run, Stream};
 
 use crate::{CountError, Glauber, MixingError, Obstacle, Problem};
 
@@ -23,6 +23,7 @@ const MAX_STEPS: f64 = 1e14;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct JerrumCount {
     product: ProductOfRatios<Edges>,
     steps: f64,
@@ -69,13 +70,41 @@ impl JerrumCount {
         self.steps
     }
 
-    /// Runs it on the current thread pool.
+    /// Runs it.
     pub fn estimate(&self, run: &Run) -> Result<Estimate, CountError> {
-        Ok(self.product.estimate(run)?)
+        Ok(self.product.conclude(&run.execute(self).0)?)
+    }
+}
+
+impl Plan for JerrumCount {
+    type Block = u64;
+    type Output = (usize, u64);
+    type Tally = ProductTally;
+
+    fn start(&self) -> ProductTally {
+        self.product.start()
+    }
+
+    fn next_round(&self, tally: &ProductTally) -> Option<Round<u64>> {
+        self.product.next_round(tally)
+    }
+
+    fn run_block(&self, block: u64, rng: &mut Stream) -> (usize, u64) {
+        self.product.run_block(block, rng)
+    }
+
+    fn merge(&self, tally: &mut ProductTally, output: (usize, u64)) {
+        self.product.merge(tally, output);
+    }
+
+    #[cfg(feature = "serde")]
+    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
+        mc_core::cluster::Parcel::new(self)
     }
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Edges {
     problem: Problem,
     /// In the order of their larger ends, so the first few need only the first vertices.

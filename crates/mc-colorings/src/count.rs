@@ -18,6 +18,8 @@ pub const MAX_COUNT_BITS: u64 = 1 << 23;
 
 /// How to count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub enum CountMethod {
     /// Exactly, for the parts of the graph where that takes about a second, and by estimate for the rest.
     #[default]

@@ -36,6 +36,8 @@ mod problem;
 mod reduce;
 mod sample;
 mod smc;
+#[cfg(feature = "serde")]
+mod wire;
 
 pub use by_counting::sample_by_counting;
 pub use by_sampling::JerrumCount;
@@ -46,6 +48,8 @@ pub use problem::{Color, MAX_LISTED_COLORS, MAX_VERTICES, Problem, ProblemError}
 pub use reduce::{Obstacle, Unpinned};
 pub use sample::{MethodUse, SampleError, SampleMethod, SampleOptions, Sampler};
 pub use smc::Shortfall;
+#[cfg(feature = "serde")]
+pub use wire::PLANS;
 
 /// The memory that a request allows unless it says otherwise: 2 GiB.
 pub const DEFAULT_MEMORY: usize = 1 << 31;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rand::Rng;
 use rayon::prelude::*;
 
+use crate::cluster::{Cluster, Parcel};
 use crate::{Cancelled, Observer, Stream, stream};
 
 /// An immutable recipe for a computation, cut into blocks.
@@ -13,7 +14,7 @@ use crate::{Cancelled, Observer, Stream, stream};
 /// tally. Blocks are numbered across rounds. Block `i` draws from [`stream`]`(seed, i)` alone,
 /// outputs merge in that order, and the next round is a function of the tally. So the answer does
 /// not depend on where or when a block runs.
-pub trait Plan: Sync {
+pub trait Plan: Sized + Sync {
     /// The order for one block, with the saved state of any chain that it continues.
     type Block: Send;
     /// What one block yields.
@@ -32,6 +33,11 @@ pub trait Plan: Sync {
 
     /// Adds the output of one block to the tally.
     fn merge(&self, tally: &mut Self::Tally, output: Self::Output);
+
+    /// The plan as it goes to a cluster. Without one, its blocks stay on the current thread pool.
+    fn parcel(&self) -> Option<Parcel<Self>> {
+        None
+    }
 }
 
 /// Blocks that may run at the same time.
@@ -50,17 +56,28 @@ pub struct Run<'a> {
     pub seed: u64,
     /// Receives progress and may cancel.
     pub observer: &'a dyn Observer,
+    cluster: Option<&'a dyn Cluster>,
 }
 
 impl<'a> Run<'a> {
     /// A run that nobody watches.
     pub fn new(seed: u64) -> Self {
-        Self { seed, observer: &() }
+        Self { seed, observer: &(), cluster: None }
     }
 
     /// The same run with an observer.
     pub fn observed_by(self, observer: &'a dyn Observer) -> Self {
         Self { observer, ..self }
+    }
+
+    /// The same run, with the blocks of any plan that can travel sent to a cluster.
+    pub fn on(self, cluster: &'a dyn Cluster) -> Self {
+        Self { cluster: Some(cluster), ..self }
+    }
+
+    /// The same run on this machine alone, for a warm-up whose plans are many and short.
+    pub fn local(&self) -> Self {
+        Self { cluster: None, ..*self }
     }
 
     /// The stream for the warm-up that makes a plan. No block uses it.
@@ -75,13 +92,19 @@ impl<'a> Run<'a> {
 
     /// Runs a plan until it stops or the observer cancels, and says which.
     ///
-    /// After a cancellation the tally holds every block that was finished.
+    /// After a cancellation the tally holds the blocks that were finished, or on a cluster the rounds.
     pub fn execute<P: Plan>(&self, plan: &P) -> (P::Tally, Result<(), Cancelled>) {
         let mut tally = plan.start();
         let mut first_index = 0;
+        let remote = self.cluster.and_then(|cluster| Some((cluster, plan.parcel()?)));
         while let Some(round) = plan.next_round(&tally) {
             let ordered = round.blocks.len();
-            let outputs = self.run_round(plan, round, first_index);
+            let outputs = match &remote {
+                Some((cluster, parcel)) => {
+                    parcel.run_round(*cluster, self, round, first_index).unwrap_or_default()
+                }
+                None => self.run_round(plan, round, first_index),
+            };
             let complete = outputs.len() == ordered;
             for output in outputs {
                 plan.merge(&mut tally, output);

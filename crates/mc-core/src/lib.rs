@@ -2,7 +2,7 @@
 //!
 //! - A [`Kernel`] is the rule of a chain: one method that advances a state.
 //! - A [`Plan`] cuts a computation into blocks, and [`Run::execute`] spreads them over threads.
-//!   One seed gives one answer at any thread count.
+//!   One seed gives one answer at any thread count, and on a [`cluster`].
 //! - An [`Estimate`] is a size on the log scale, with its interval and its [`Guarantee`].
 //! - [`product`] turns a sampler into a counter, with proved sample sizes, and [`self_reducible`]
 //!   goes both ways.
@@ -32,6 +32,7 @@
 //! ```
 
 pub mod binomial;
+pub mod cluster;
 #[cfg(feature = "diagnostics")]
 pub mod diagnostics;
 pub mod distance;
@@ -42,6 +43,7 @@ pub mod finite;
 mod kernel;
 pub mod linalg;
 mod metropolis;
+pub mod notation;
 mod observer;
 pub mod product;
 mod replicas;

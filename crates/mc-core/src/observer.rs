@@ -26,6 +26,7 @@ impl Observer for () {}
 /// The observer stopped the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the run was stopped before it finished")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cancelled;
 
 /// An observer that cancels once a time limit has passed.

@@ -1,5 +1,6 @@
 //! Graphs made from other graphs on the same vertices.
 
+use crate::graph::{step_to_each, sum_each};
 use crate::{Bound, ExpanderError, Numbered, RegularGraph, require};
 
 /// A graph with edges added that lead nowhere, so that its walk sometimes rests and has no period.
@@ -97,21 +98,56 @@ impl<G: RegularGraph> RegularGraph for Power<G> {
 }
 
 macro_rules! keep_numbers {
-    ($($derived:ident),*) => {$(
-        impl<G: Numbered> Numbered for $derived<G> {
-            fn vertices(&self) -> usize {
-                self.graph.vertices()
-            }
-
-            fn vertex(&self, index: usize) -> G::Vertex {
-                self.graph.vertex(index)
-            }
-
-            fn index(&self, vertex: &G::Vertex) -> usize {
-                self.graph.index(vertex)
-            }
+    () => {
+        fn vertices(&self) -> usize {
+            self.graph.vertices()
         }
-    )*};
+
+        fn vertex(&self, index: usize) -> G::Vertex {
+            self.graph.vertex(index)
+        }
+
+        fn index(&self, vertex: &G::Vertex) -> usize {
+            self.graph.index(vertex)
+        }
+    };
 }
 
-keep_numbers!(Lazy, Power);
+impl<G: Numbered> Numbered for Lazy<G> {
+    keep_numbers!();
+
+    #[inline(always)]
+    fn for_each_neighbour(&self, index: usize, mut visit: impl FnMut(usize)) {
+        self.graph.for_each_neighbour(index, &mut visit);
+        (0..self.rests).for_each(|_| visit(index));
+    }
+
+    fn sum_neighbours(&self, values: &[f64], first: usize, sums: &mut [f64]) {
+        self.graph.sum_neighbours(values, first, sums);
+        if self.rests > 0 {
+            sums.iter_mut()
+                .zip(&values[first..])
+                .for_each(|(sum, own)| *sum += self.rests as f64 * own);
+        }
+    }
+}
+
+/// The first power keeps the shortcuts of its graph.
+impl<G: Numbered> Numbered for Power<G> {
+    keep_numbers!();
+
+    #[inline(always)]
+    fn for_each_neighbour(&self, index: usize, visit: impl FnMut(usize)) {
+        match self.length {
+            1 => self.graph.for_each_neighbour(index, visit),
+            _ => step_to_each(self, index, visit),
+        }
+    }
+
+    fn sum_neighbours(&self, values: &[f64], first: usize, sums: &mut [f64]) {
+        match self.length {
+            1 => self.graph.sum_neighbours(values, first, sums),
+            _ => sum_each(self, values, first, sums),
+        }
+    }
+}

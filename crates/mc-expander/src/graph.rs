@@ -80,28 +80,47 @@ pub trait Numbered: RegularGraph {
 
     /// Visits the number at the end of each edge of a vertex, in order.
     #[inline(always)]
-    fn for_each_neighbour(&self, index: usize, mut visit: impl FnMut(usize)) {
-        let vertex = self.vertex(index);
-        for edge in 0..self.degree() {
-            let mut next = vertex.clone();
-            self.step(&mut next, edge);
-            visit(self.index(&next));
-        }
+    fn for_each_neighbour(&self, index: usize, visit: impl FnMut(usize)) {
+        step_to_each(self, index, visit);
     }
 
     /// Sets `sums[i]` to the sum of `values` over the neighbours of vertex `first + i`.
     #[inline]
     fn sum_neighbours(&self, values: &[f64], first: usize, sums: &mut [f64]) {
-        for (index, sum) in (first..).zip(sums) {
-            let mut total = 0.0;
-            self.for_each_neighbour(index, |next| total += values[next]);
-            *sum = total;
-        }
+        sum_each(self, values, first, sums);
     }
 
     /// Checks that the graph is within [`MAX_LINKS`].
     fn expect_listable(&self) -> Result<(), ExpanderError> {
         expect_links(self.vertices(), self.degree())
+    }
+}
+
+#[inline(always)]
+pub(crate) fn step_to_each(
+    graph: &(impl Numbered + ?Sized),
+    index: usize,
+    mut visit: impl FnMut(usize),
+) {
+    let vertex = graph.vertex(index);
+    for edge in 0..graph.degree() {
+        let mut next = vertex.clone();
+        graph.step(&mut next, edge);
+        visit(graph.index(&next));
+    }
+}
+
+#[inline]
+pub(crate) fn sum_each(
+    graph: &(impl Numbered + ?Sized),
+    values: &[f64],
+    first: usize,
+    sums: &mut [f64],
+) {
+    for (index, sum) in (first..).zip(sums) {
+        let mut total = 0.0;
+        graph.for_each_neighbour(index, |next| total += values[next]);
+        *sum = total;
     }
 }
 

@@ -32,6 +32,7 @@
 //! | No period, or a smaller eigenvalue | [`Lazy`], [`Power`] |
 //! | Eigenvalues and the Ramanujan test | [`Spectrum`], [`second_eigenvalue`] |
 //! | Vertex expansion | [`Expansion`] |
+//! | All of those measurements | [`Survey`] |
 
 mod derived;
 #[cfg(feature = "petgraph")]
@@ -48,8 +49,8 @@ pub use graph::{Bound, MAX_LINKS, Numbered, RegularGraph, Walk};
 #[cfg(feature = "petgraph")]
 pub use measure::Adjacency;
 pub use measure::{
-    Eigenvalue, Expansion, MAX_EXACT_SIDE, Measurable, Spectrum, alon_gap, second_eigenvalue,
-    tanner_expansion,
+    Eigenvalue, Expansion, MAX_EXACT_SIDE, Measurable, Spectrum, Survey, alon_gap,
+    second_eigenvalue, tanner_expansion,
 };
 
 /// Why there is no graph, or no measurement of one.

@@ -10,12 +10,15 @@
 //! assert!(page.html().contains("<h1>A &lt; B</h1>"));
 //! ```
 
+mod convergence;
 mod page;
 mod plot;
 mod sampling;
 mod verification;
 
+pub use convergence::convergence_plot;
 pub use page::{Cell, Page};
-pub use plot::{Plot, Style, number};
+use plot::number;
+pub use plot::{Plot, Style};
 pub use sampling::{Variable, sampling_page};
 pub use verification::verification_page;

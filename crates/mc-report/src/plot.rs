@@ -177,14 +177,8 @@ fn range(values: &[f64]) -> Range<f64> {
     low - margin..high + margin
 }
 
-/// A number to four significant digits.
-pub fn number(value: f64) -> String {
-    let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) {
-        format!("{}", rounded + 0.0)
-    } else {
-        format!("{rounded:e}")
-    }
+pub(crate) fn number(value: f64) -> String {
+    mc_core::notation::number(value, 4)
 }
 
 #[cfg(test)]

@@ -26,9 +26,13 @@ mod prepare;
 pub mod sample;
 mod volume;
 pub mod walk;
+#[cfg(feature = "serde")]
+mod wire;
 
 pub use algebra::{Number, ParseNumberError};
 pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit_ball_volume};
 pub use generators::MAX_GENERATED_VARIABLES;
 pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared};
 pub use volume::{Method, Setting, Volume, VolumeError, volume};
+#[cfg(feature = "serde")]
+pub use wire::PLANS;

@@ -7,7 +7,7 @@ use mc_core::{Accuracy, Estimate, Run};
 use crate::estimator::{
     Annealing, Estimator, NestedBalls, RayShooting, Rejection, Shortfall, Unconverged,
 };
-use crate::sample::tiles::Tiles;
+
 use crate::{Body, PrepareError, Prepared, ln_unit_ball_volume};
 
 /// How a volume is found.
@@ -91,7 +91,7 @@ pub fn volume(
         _ if prepared.dimension() == 0 => Method::Formula,
         Method::Auto if formula.is_some() => Method::Formula,
         Method::Auto if body.curved.is_empty() => Method::Annealing,
-        Method::Auto if Tiles::new(&prepared.region).is_some() => Method::RayShooting,
+        Method::Auto if prepared.region.tiling().is_some() => Method::RayShooting,
         Method::Auto => Method::NestedBalls,
         chosen => chosen,
     };

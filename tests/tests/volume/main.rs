@@ -4,6 +4,7 @@
 
 mod bodies;
 mod cli;
+mod cluster;
 mod coverage;
 mod methods;
 mod plans;

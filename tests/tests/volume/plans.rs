@@ -1,17 +1,11 @@
-//! One seed gives one answer, wherever the blocks run.
+//! One seed gives one answer, at any thread count, and a cancelled run keeps what it has.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mc_core::{Accuracy, Observer, Plan, Run, stream};
+use mc_core::{Accuracy, Observer, Run};
 use mc_volume::estimator::{Annealing, Estimator, Shortfall};
 use mc_volume::{Method, Prepared, volume};
 use rapidmix_tests::{Known, on_threads};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-fn through_json<T: Serialize + DeserializeOwned>(value: &T) -> T {
-    serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap()
-}
 
 #[test]
 fn threads_do_not_change_the_digits() {
@@ -30,23 +24,6 @@ fn threads_do_not_change_the_digits() {
         assert_eq!([run(2, 7), run(5, 7)], [run(1, 7); 2]);
         assert_ne!(run(2, 7), run(2, 8));
     }
-}
-
-#[test]
-fn blocks_may_run_backwards_on_copies_of_the_plan() {
-    let (prepared, run) = (Prepared::new(&Known::birkhoff(5).body(), &()).unwrap(), Run::new(3));
-    let plan = Annealing::new(&prepared, Accuracy::new(0.03, 0.95).unwrap(), &run).unwrap();
-    let (mut tally, mut first) = (plan.start(), 0);
-    while let Some(round) = plan.next_round(&tally) {
-        let remote = |(k, block)| {
-            let mut rng = stream(run.seed, (first + k) as u64);
-            through_json(&through_json(&plan).run_block(through_json(block), &mut rng))
-        };
-        let outputs: Vec<_> = round.blocks.iter().enumerate().rev().map(remote).collect();
-        first += outputs.len();
-        outputs.into_iter().rev().for_each(|output| plan.merge(&mut tally, output));
-    }
-    assert_eq!(plan.conclude(&tally).unwrap(), plan.estimate(&run).unwrap());
 }
 
 #[test]

@@ -91,17 +91,6 @@ impl PlanReport {
     }
 }
 
-pub(super) fn to_json(plan: &Plan) -> Value {
-    json!({
-        "name": plan.scheme().name(),
-        "stride": plan.scheme().stride(),
-        "trials": plan.trials(),
-        "bits": plan.bits(),
-        "error_bound": plan.error_bound().value(),
-        "log2_error_bound": plan.error_bound().log2(),
-    })
-}
-
 impl Report for PlanReport {
     fn status(&self) -> Status {
         if self.best.is_ok() { Status::Ok } else { Status::Unconverged }
@@ -116,9 +105,9 @@ impl Serialize for PlanReport {
         };
         json!({
             "status": self.status(),
-            "schemes": plans().filter_map(|(_, plan)| plan.as_ref().ok()).map(to_json).collect::<Value>(),
+            "schemes": plans().filter_map(|(_, plan)| plan.as_ref().ok()).collect::<Vec<_>>(),
             "unavailable": plans().filter_map(reason).collect::<Value>(),
-            "best": self.best.as_ref().ok().map(to_json),
+            "best": self.best.as_ref().ok(),
             "message": self.advice(),
         })
         .serialize(serializer)

@@ -14,7 +14,7 @@ use mc_core::Run;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::{GoalName, numbers, plan};
+use super::{GoalName, numbers};
 use crate::report::{Report, Status};
 
 #[derive(Args)]
@@ -89,7 +89,7 @@ impl Serialize for PrimeReport {
             "witness": found.and_then(|found| Some(found.witness.as_ref()?.to_string())),
             "trials": found.map(|found| found.trials),
             "bits_used": self.bits_used,
-            "plan": found.and_then(|found| found.plan.as_ref().map(plan::to_json)),
+            "plan": found.and_then(|found| found.plan),
             "independent_bits": self.independent.map(|plan| plan.bits()),
             "seed": self.seed,
         })

@@ -1,6 +1,5 @@
 //! `rapidmix chain`.
 
-mod plot;
 mod report;
 
 use std::path::PathBuf;
@@ -55,10 +54,9 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<ChainRepor
     let input =
         mc_formats::read_chain(matrix, options).map_err(|error| with_advice(error, options))?;
     let analysis = Analysis::new(&input.chain, distance, *epsilon, run.observer)?;
-    let mut report =
-        ChainReport { input, analysis, distance, epsilon: *epsilon, plot_failure: None };
+    let mut report = ChainReport { input, analysis, plot_failure: None };
     if let Some(path) = plot {
-        match plot::convergence(&report, run.observer) {
+        match mc_report::convergence_plot(&report.input.chain, &report.analysis, run.observer) {
             Ok(plot) => write_whole(path, &plot.svg())?,
             Err(error) => report.plot_failure = Some(error),
         }

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use mc_core::distance::Distance;
 use mc_core::finite::{Analysis, AnalysisError, Class};
 use mc_formats::LabelledChain;
 use serde::{Serialize, Serializer};
@@ -19,8 +18,7 @@ const MAX_LISTED: usize = 50_000_000;
 pub(crate) struct ChainReport {
     pub(super) input: LabelledChain,
     pub(super) analysis: Analysis,
-    pub(super) distance: Distance,
-    pub(super) epsilon: f64,
+
     pub(super) plot_failure: Option<AnalysisError>,
 }
 
@@ -32,10 +30,6 @@ impl ChainReport {
     fn shortfall(&self) -> Option<String> {
         let no_plot = self.plot_failure.map(|error| format!("no plot was drawn: {error}"));
         self.analysis.shortfall().map(|error| error.to_string()).or(no_plot)
-    }
-
-    fn mixing_time_bounds(&self) -> Option<[f64; 2]> {
-        Some(self.analysis.bounds?.mixing_time(self.distance, self.epsilon))
     }
 
     fn name(&self, state: usize) -> String {
@@ -95,7 +89,7 @@ impl ChainReport {
                 write!(
                     f,
                     "mixing time   {time}, from the worst start to {} in {}",
-                    self.epsilon, self.distance
+                    self.analysis.epsilon, self.analysis.distance
                 )?;
             }
             Ok(None) if chain.closed_classes().count() > 1 => {
@@ -107,7 +101,7 @@ impl ChainReport {
             Ok(None) => write!(f, "mixing time   none: transient states keep some mass for ever")?,
             Err(_) => write!(f, "mixing time   unknown")?,
         }
-        match self.mixing_time_bounds().map(|bounds| bounds.map(number)) {
+        match self.analysis.mixing_time_bounds().map(|bounds| bounds.map(number)) {
             Some([low, high]) => writeln!(f, " (spectral bounds: {low} to {high})"),
             None => writeln!(f),
         }
@@ -175,10 +169,10 @@ impl Serialize for ChainReport {
             "spectral_gap": analysis.gap.ok().map(|gap| gap.value),
             "spectral_gap_error": analysis.gap.ok().map(|gap| gap.error),
             "conductance": analysis.conductance,
-            "distance": self.distance,
-            "epsilon": self.epsilon,
+            "distance": self.analysis.distance,
+            "epsilon": self.analysis.epsilon,
             "mixing_time": analysis.mixing_time.ok().flatten().map(steps),
-            "mixing_time_bounds": self.mixing_time_bounds(),
+            "mixing_time_bounds": self.analysis.mixing_time_bounds(),
         })
         .serialize(serializer)
     }

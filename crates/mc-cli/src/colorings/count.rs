@@ -6,12 +6,13 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use mc_colorings::{Count, CountError, CountMethod, CountOptions, JerrumCount, Problem, count};
+use mc_core::notation::size;
 use mc_core::{Guarantee, Run};
 use serde::Serialize;
 
 use super::{Input, Shape};
 use crate::common::AccuracyArguments;
-use crate::notation::{size, write_estimate};
+use crate::notation::write_estimate;
 use crate::report::{Each, Report, Status};
 
 /// Longer counts are shown in full only by `--json`.

@@ -90,17 +90,9 @@ struct Shape {
 impl Shape {
     /// The obstacle, in the names of the file.
     fn explain(&self, obstacle: Obstacle) -> String {
-        let name = |vertex| self.names.get(vertex).escape_debug().to_string();
-        match obstacle {
-            Obstacle::Loop(v) => {
-                format!("vertex {} has a loop; --ignore-loops drops loops", name(v))
-            }
-            Obstacle::NoColorLeft(v) => format!("no colour is left for vertex {}", name(v)),
-            Obstacle::Clique(v) => {
-                format!("vertex {} lies in a clique with more vertices than colours", name(v))
-            }
-            Obstacle::Exhausted => obstacle.to_string(),
-        }
+        let advice =
+            if matches!(obstacle, Obstacle::Loop(_)) { "; --ignore-loops drops loops" } else { "" };
+        obstacle.describe(|vertex| self.names.get(vertex).escape_debug().to_string()) + advice
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
-use mc_core::{Observer, Run};
-use mc_expander::{Adjacency, ExpanderError, Expansion, Measurable, Spectrum};
-use mc_formats::graph::{NamedGraph, Names};
-use serde::Serialize;
+use mc_core::Run;
+use mc_expander::{Adjacency, ExpanderError, Survey};
+use mc_formats::graph::NamedGraph;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use crate::graph_file::GraphFile;
 use crate::notation::number;
@@ -25,100 +26,43 @@ pub(crate) struct Arguments {
     epsilon: f64,
 }
 
-#[derive(Serialize)]
 pub(crate) struct CheckReport {
     status: Status,
     message: Option<String>,
-    vertices: usize,
-    degree: Option<u64>,
     /// Whether the file listed every edge from both of its ends, and they were counted once.
     merged_directions: bool,
-    epsilon: f64,
-    #[serde(flatten)]
-    findings: Findings,
-}
-
-#[derive(Default, Serialize)]
-struct Findings {
-    components: Option<usize>,
-    bipartite: Option<bool>,
-    lambda2: Option<f64>,
-    lambda2_residual: Option<f64>,
-    lambda_min: Option<f64>,
-    lambda_min_residual: Option<f64>,
-    ramanujan: Option<bool>,
-    mixing_time: Option<u64>,
-    lazy_mixing_time: Option<u64>,
-    /// For a regular graph its vertex expansion, and for another its conductance.
-    expansion: Option<[f64; 2]>,
-    conductance: Option<[f64; 2]>,
+    /// Without its witness, which stands beside it by name.
+    survey: Survey,
     witness: Option<Vec<String>>,
 }
 
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<CheckReport>> {
     let &Arguments { ref file, tolerance, epsilon } = arguments;
-    ensure!(epsilon > 0.0 && epsilon.is_finite(), "--epsilon must be positive, not {epsilon}");
     let check = |mut named: NamedGraph, run: &Run| {
         let merged_directions = named.merge_directions();
         let NamedGraph { graph, names, .. } = named;
         let adjacency = Adjacency::new(&graph, |edge| *edge.weight())
             .with_context(|| file.graph.display().to_string())?;
         drop(graph);
-        let mut findings = Findings::default();
-        let (status, message) =
-            match findings.measure(&adjacency, &names, tolerance, epsilon, run.observer) {
-                Err(ExpanderError::Spectral(error)) => {
-                    (Status::Unconverged, Some(error.to_string()))
-                }
-                outcome => outcome.map(|()| (Status::Ok, None))?,
-            };
-        Ok(CheckReport {
-            status,
-            message,
-            vertices: adjacency.size(),
-            degree: adjacency.common_degree(),
-            merged_directions,
-            epsilon,
-            findings,
-        })
+        let (mut survey, ending) = Survey::new(&adjacency, tolerance, epsilon, run.observer);
+        let (status, message) = match ending {
+            Err(ExpanderError::Spectral(error)) => (Status::Unconverged, Some(error.to_string())),
+            ending => ending.map(|()| (Status::Ok, None))?,
+        };
+        let witness =
+            survey.witness.take().map(|set| set.into_iter().map(|v| names.get(v).into()).collect());
+        Ok(CheckReport { status, message, merged_directions, survey, witness })
     };
     Ok(Each::of(file.read()?, run, check)?.without_seed())
 }
 
-impl Findings {
-    fn measure(
-        &mut self,
-        graph: &Adjacency,
-        names: &Names,
-        tolerance: f64,
-        epsilon: f64,
-        observer: &dyn Observer,
-    ) -> Result<(), ExpanderError> {
-        let spectrum = Spectrum::measure(graph, tolerance, observer)?;
-        *self = Self {
-            components: Some(spectrum.components()),
-            bipartite: Some(spectrum.is_bipartite()),
-            lambda2: spectrum.second.map(|second| second.value),
-            lambda2_residual: spectrum.second.map(|second| second.residual),
-            lambda_min: Some(spectrum.least.value),
-            lambda_min_residual: Some(spectrum.least.residual),
-            ramanujan: spectrum.is_ramanujan,
-            mixing_time: spectrum.mixing_time(epsilon),
-            lazy_mixing_time: spectrum.lazy_mixing_time(epsilon),
-            ..Self::default()
-        };
-        let mut witness = None;
-        if let Some(expansion) = Expansion::measure(graph, &spectrum, observer)? {
-            (self.expansion, witness) = (Some(expansion.bounds), Some(expansion.witness));
-        } else if let Some((cut, second)) =
-            spectrum.sparse_cut(graph, observer)?.zip(spectrum.second)
-        {
-            let cheeger =
-                ((1.0 - second.value - second.residual) / 2.0).clamp(0.0, cut.conductance);
-            (self.conductance, witness) = (Some([cheeger, cut.conductance]), Some(cut.states));
-        }
-        self.witness = witness.map(|set| set.into_iter().map(|v| names.get(v).into()).collect());
-        Ok(())
+impl Serialize for CheckReport {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut all = json!(self.survey);
+        (all["status"], all["message"]) = (json!(self.status), json!(self.message));
+        (all["merged_directions"], all["witness"]) =
+            (json!(self.merged_directions), json!(self.witness));
+        all.serialize(serializer)
     }
 }
 
@@ -130,12 +74,12 @@ impl Report for CheckReport {
 
 impl fmt::Display for CheckReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { vertices, epsilon, findings: found, .. } = self;
+        let found @ Survey { vertices, epsilon, .. } = &self.survey;
         self.message.iter().try_for_each(|message| writeln!(f, "unconverged: {message}"))?;
         write!(
             f,
             "graph      n = {vertices}, {}",
-            self.degree.map_or("irregular".into(), |degree| format!("degree {degree}"))
+            found.degree.map_or("irregular".into(), |degree| format!("degree {degree}"))
         )?;
         found
             .components
@@ -170,7 +114,7 @@ impl fmt::Display for CheckReport {
         for (name, bounds) in
             [("expansion  c", found.expansion), ("conductance", found.conductance)]
         {
-            if let Some(([low, high], witness)) = bounds.zip(found.witness.as_ref()) {
+            if let Some(([low, high], witness)) = bounds.zip(self.witness.as_ref()) {
                 let range = if low == high {
                     format!("= {}", number(high))
                 } else {

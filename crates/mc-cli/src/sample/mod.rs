@@ -9,16 +9,13 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use mc_core::Run;
 use mc_formats::draws::{DrawWriter, Format};
-use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples};
+use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples, chains_for};
 use report::SampleReport;
 
 use crate::model_file::ModelFile;
 use crate::output::write_whole;
 use crate::output::{draws_file, expect_writable, stream_whole};
 use crate::report::Status;
-
-/// `--draws` are made and written in instalments of this share of what a sampler can hold.
-const INSTALMENTS_PER_CAPACITY: usize = 8;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -45,9 +42,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<SampleReport> {
     let Arguments { file, ess, draws, chains, out, report: page, law } = arguments;
-    let divides = |chains: &u64| draws.is_none_or(|draws| draws.is_multiple_of(*chains));
-    let chains = chains.or([4, 5, 3, 2].into_iter().find(divides)).unwrap_or(1);
-    ensure!(divides(&chains), "--draws is the total over all chains, so --chains must divide it");
+    let chains = chains_for(chains.map(|chains| chains as usize), *draws)? as u64;
     ensure!((1.0..=1e8).contains(ess), "--ess must be from 1 to 1e8, not {ess}");
     let out = draws_file(out.as_deref())?;
     let is_html = |path: &PathBuf| {
@@ -108,21 +103,16 @@ impl SampleReport {
         out: Option<(&Path, Format)>,
         run: &Run,
     ) -> Result<()> {
-        let most = (sampler.capacity() / INSTALMENTS_PER_CAPACITY).max(1) as u64;
-        self.deliver(each, out, |left| {
-            sampler.draws(left.div_ceil(left.div_ceil(most)) as usize, run)
-        })?;
-        // Few draws have a noisy R̂, so only one far beyond that noise is a sign of failure.
-        if let Some(Convergence { rhat, .. }) =
-            Convergence::of(&self.summaries).filter(|worst| worst.rhat > 1.05 + 100.0 / each as f64)
+        self.deliver(each, out, |done| sampler.instalment(done, each, run))?;
+        if let Some(Err(cause)) =
+            Convergence::of(&self.summaries).map(|worst| worst.expect_agreement(each))
         {
-            (self.status, self.failure) =
-                (Status::Unconverged, format!("the chains disagree: R-hat is {rhat:.2}").into());
+            (self.status, self.failure) = (Status::Unconverged, cause.to_string().into());
         }
         Ok(())
     }
 
-    /// Takes instalments, given the draws of each chain that are left, until there are enough.
+    /// Takes instalments, given the draws of each chain that are done, until there are enough.
     fn deliver(
         &mut self,
         each: u64,
@@ -135,7 +125,7 @@ impl SampleReport {
             while self.draws < self.chains * each {
                 let done = self.draws / self.chains;
                 self.latest = None;
-                let samples = next(each - done)?;
+                let samples = next(done)?;
                 (0..samples.chains())
                     .try_for_each(|chain| put(chain as u64 * each + done, &samples, chain))?;
                 self.absorb(samples);

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::Path;
 
-use mc_core::diagnostics::Summary;
+use mc_core::diagnostics::{Summary, pool};
+use mc_core::notation::number;
 use mc_formats::model::Model;
-use mc_report::{Variable, number, sampling_page};
+use mc_report::{Variable, sampling_page};
 use mc_volume::sample::{Convergence, Samples, Walk};
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -54,10 +55,7 @@ impl SampleReport {
     }
 
     pub(super) fn absorb(&mut self, samples: Samples) {
-        let pooled = |(j, &later): (usize, &Summary)| {
-            self.summaries.get(j).map_or(later, |earlier| earlier.pooled(later))
-        };
-        self.summaries = samples.summaries().iter().enumerate().map(pooled).collect();
+        pool(&mut self.summaries, samples.summaries());
         self.draws += self.chains * samples.length() as u64;
         self.latest = Some(samples);
     }
@@ -171,7 +169,8 @@ impl fmt::Display for SampleReport {
             let width = names.iter().map(|name| name.chars().count()).fold(0, usize::max);
             writeln!(f, "\n{:width$} {:>11} {:>11} {:>11} {:>11}", "", "mean", "sd", "5%", "95%")?;
             for (name, Summary { mean, sd, quantiles, .. }) in names.iter().zip(&self.summaries) {
-                let [mean, sd, low, high] = [*mean, *sd, quantiles[0], quantiles[2]].map(number);
+                let [mean, sd, low, high] =
+                    [*mean, *sd, quantiles[0], quantiles[2]].map(|value| number(value, 4));
                 writeln!(f, "{name:width$} {mean:>11} {sd:>11} {low:>11} {high:>11}")?;
             }
         }

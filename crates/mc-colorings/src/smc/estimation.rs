@@ -4,6 +4,8 @@
 //! *trial* picks the softening, and a *pilot* asks whether its replicas nearly agree. If not, the
 //! population grows. The interval comes from fresh replicas, which no choice has selected.
 
+use std::borrow::Cow;
+
 use mc_core::{Accuracy, Cancelled, Estimate, Moments, Observer, Plan, Round, Run, Stream};
 
 use super::population::LANES;
@@ -84,12 +86,15 @@ fn ln_mean(ln_values: &[f64]) -> Option<f64> {
     )
 }
 
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Estimation<'a> {
-    smc: &'a Smc,
+    smc: Cow<'a, Smc>,
     accuracy: Accuracy,
     /// The range of the size of a population.
     particles: [usize; 2],
-    observer: &'a dyn Observer,
+    /// A worker has none.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    observer: Option<&'a dyn Observer>,
 }
 
 impl<'a> Estimation<'a> {
@@ -104,7 +109,12 @@ impl<'a> Estimation<'a> {
         let most = smc.capacity(bytes / 4, is_for_sampling);
         // A draw costs a whole population, so sampling starts from the smallest.
         let least = if is_for_sampling { LANES } else { smc.least_particles() };
-        Self { smc, accuracy, particles: [least.min(most), most], observer: run.observer }
+        Self {
+            smc: Cow::Borrowed(smc),
+            accuracy,
+            particles: [least.min(most), most],
+            observer: Some(run.observer),
+        }
     }
 
     /// The replicas behind the answer, and whether they meet the request.
@@ -259,7 +269,7 @@ impl Plan for Estimation<'_> {
     }
 
     fn run_block(&self, setting: Setting, rng: &mut Stream) -> Self::Output {
-        self.smc.ln_estimate(setting, self.observer, rng)
+        self.smc.ln_estimate(setting, self.observer.unwrap_or(&()), rng)
     }
 
     fn merge(&self, replicas: &mut Replicas, output: Self::Output) {
@@ -274,5 +284,10 @@ impl Plan for Estimation<'_> {
                 Phase::Measure { .. } => self.review_measure(replicas),
             }
         }
+    }
+
+    #[cfg(feature = "serde")]
+    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
+        mc_core::cluster::Parcel::new(self)
     }
 }

@@ -21,7 +21,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 /// What the draws of one variable say. A figure that they do not define is NaN, such as the R̂ of a
 /// constant, or of fewer than four draws to a chain.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Summary {
     /// The number of draws.
     pub draws: usize,
@@ -41,6 +41,12 @@ pub struct Summary {
     pub ess_tail: f64,
     /// The greater of R̂ for the ranks, and for the ranks of the distances from the median.
     pub rhat: f64,
+}
+
+/// Adds the summaries of later draws to those of earlier ones, if there are any yet.
+pub fn pool(earlier: &mut Vec<Summary>, later: &[Summary]) {
+    earlier.iter_mut().zip(later).for_each(|(earlier, &later)| *earlier = earlier.pooled(later));
+    earlier.extend(later.iter().skip(earlier.len()));
 }
 
 impl Summary {

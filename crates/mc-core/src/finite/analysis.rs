@@ -8,6 +8,10 @@ use crate::distance::{Distance, SpectralBounds};
 /// The answers for one chain. Each may be out of reach without spoiling the others.
 #[derive(Clone, Debug)]
 pub struct Analysis {
+    /// How distance was measured.
+    pub distance: Distance,
+    /// The distance at which the chain counts as mixed.
+    pub epsilon: f64,
     /// Whether [`FiniteChain::stationary_laws`] has its answer ready.
     pub stationary: Result<(), AnalysisError>,
     /// See [`FiniteChain::is_reversible`].
@@ -51,6 +55,8 @@ impl Analysis {
         };
         let conductance = laws.and_then(|_| chain.conductance(observer)).ok().flatten();
         Ok(Self {
+            distance,
+            epsilon,
             stationary: laws.map(drop),
             is_reversible,
             gap,
@@ -58,6 +64,11 @@ impl Analysis {
             bounds,
             conductance,
         })
+    }
+
+    /// The spectral bounds on the mixing time, where they apply.
+    pub fn mixing_time_bounds(&self) -> Option<[f64; 2]> {
+        Some(self.bounds?.mixing_time(self.distance, self.epsilon))
     }
 
     /// The first thing that could not be found, of the law, the gap and the mixing time.

@@ -33,17 +33,31 @@ impl FiniteChain {
         if n == 0 || n != columns {
             return Err(MatrixError::Shape(n, columns));
         }
-        if let Some(at) = matrix.as_slice().iter().position(|&value| !is_weight(value)) {
-            return Err(MatrixError::Entry { row: at % n, column: at / n, value: matrix[at] });
-        }
-        let rows = (0..n).step_by(BAND).flat_map(|first| {
+        Self::from_rows((0..n).step_by(BAND).flat_map(|first| {
             let mut band = vec![vec![0.0; n]; BAND.min(n - first)];
             for (j, column) in matrix.as_slice().chunks(n).enumerate() {
                 band.iter_mut().zip(&column[first..]).for_each(|(row, &value)| row[j] = value);
             }
             band
-        });
-        Self::from_probabilities(Sparse::from_rows(rows.map(|row| row.into_iter().enumerate())))
+        }))
+    }
+
+    /// The same, from the rows of the matrix.
+    pub fn from_rows(rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self, MatrixError> {
+        let mut widths = Vec::new();
+        let matrix = Sparse::from_rows(rows.into_iter().map(|row| {
+            widths.push(row.as_ref().len());
+            (0..row.as_ref().len()).map(move |j| (j, row.as_ref()[j]))
+        }));
+        let n = widths.len();
+        if let Some(width) = widths.into_iter().find(|&width| width != n).or((n == 0).then_some(0))
+        {
+            return Err(MatrixError::Shape(n, width));
+        }
+        if let Some((row, column, value)) = matrix.triplets().find(|entry| !is_weight(entry.2)) {
+            return Err(MatrixError::Entry { row, column, value });
+        }
+        Self::from_probabilities(matrix)
     }
 
     /// The chain with these `(from, to, probability)` entries, as in [`new`](Self::new). Repeated

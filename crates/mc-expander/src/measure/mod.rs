@@ -5,12 +5,14 @@ mod adjacency;
 mod expansion;
 mod spectrum;
 mod structure;
+mod survey;
 
 #[cfg(feature = "petgraph")]
 pub use adjacency::Adjacency;
 pub use expansion::{Expansion, MAX_EXACT_SIDE, alon_gap, tanner_expansion};
 pub(crate) use spectrum::is_within;
 pub use spectrum::{Eigenvalue, Spectrum, second_eigenvalue};
+pub use survey::Survey;
 
 use crate::{ExpanderError, Numbered};
 

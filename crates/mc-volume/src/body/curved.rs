@@ -19,6 +19,7 @@ pub fn ln_unit_ball_volume(d: usize) -> f64 {
 
 /// A Euclidean ball.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Ball {
     pub(crate) centre: DVector<f64>,
     pub(crate) radius: f64,
@@ -66,22 +67,29 @@ impl Ball {
 
 type Membership = Arc<dyn Fn(&[f64]) -> bool + Send + Sync>;
 
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Test {
+    Tiling(Arc<Tiling>),
+    #[cfg_attr(feature = "serde", serde(skip))]
+    Membership(Membership),
+}
+
 /// The points whose image under `map` lies in `outer` and passes the test, if there is one.
 #[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Curved {
     pub(crate) map: Affine,
     pub(crate) inner: Ball,
     pub(crate) outer: Ball,
-    test: Option<Membership>,
-    /// What the test asks, if the body is given by generators.
-    pub(crate) tiling: Option<Arc<Tiling>>,
+    pub(crate) test: Option<Test>,
 }
 
 impl Curved {
     pub(super) fn from_ball(ball: Ball) -> Self {
         let d = ball.dimension();
         let map = Affine { linear: DMatrix::identity(d, d), offset: DVector::zeros(d) };
-        Self { map, inner: ball.clone(), outer: ball, test: None, tiling: None }
+        Self { map, inner: ball.clone(), outer: ball, test: None }
     }
 
     /// The points that `map` takes into a tiling, which lies within `reach` of its origin.
@@ -94,15 +102,8 @@ impl Curved {
         // The ends of the axes span a cross-polytope, and a ball fits in that.
         let share =
             outer.poles(1.0).map(|pole| tiling.locate(pole.as_slice()).1).fold(1.0, f64::min);
-        let (inner, shared) =
-            (Ball::centred(d, share * reach / (d as f64).sqrt())?, tiling.clone());
-        Ok(Self {
-            map,
-            inner,
-            outer,
-            test: Some(Arc::new(move |point| shared.locate(point).1 >= 1.0)),
-            tiling: Some(tiling),
-        })
+        let inner = Ball::centred(d, share * reach / (d as f64).sqrt())?;
+        Ok(Self { map, inner, outer, test: Some(Test::Tiling(tiling)) })
     }
 
     pub(super) fn from_membership(
@@ -122,7 +123,11 @@ impl Curved {
         {
             return Err(BodyError::OuterBall);
         }
-        Ok(Self { inner, test: Some(Arc::new(contains)), ..Self::from_ball(outer) })
+        Ok(Self {
+            inner,
+            test: Some(Test::Membership(Arc::new(contains))),
+            ..Self::from_ball(outer)
+        })
     }
 
     pub(crate) fn is_ellipsoid(&self) -> bool {
@@ -131,7 +136,11 @@ impl Curved {
 
     /// Whether the points with this image satisfy the constraint.
     pub(crate) fn admits(&self, image: &[f64]) -> bool {
-        self.outer.contains(image) && self.test.as_ref().is_none_or(|test| test(image))
+        self.outer.contains(image)
+            && self.test.as_ref().is_none_or(|test| match test {
+                Test::Tiling(tiling) => tiling.locate(image).1 >= 1.0,
+                Test::Membership(contains) => contains(image),
+            })
     }
 
     /// The same constraint on the variables from `first` on, out of `variables`.

@@ -5,8 +5,8 @@ mod image;
 mod polytope;
 mod shapes;
 
-pub(crate) use curved::Curved;
 pub use curved::{Ball, ln_unit_ball_volume};
+pub(crate) use curved::{Curved, Test};
 pub(crate) use image::Affine;
 use nalgebra::{DMatrix, DVector};
 pub use polytope::{MAX_VARIABLES, Polytope, Relation};

@@ -1,7 +1,6 @@
 //! The ways to a volume, each a [`Plan`] on a [`Prepared`](crate::Prepared) body.
 //!
-//! [`volume`](crate::volume()) picks one and runs it. Use them directly to reuse a preparation, or
-//! to run blocks somewhere else.
+//! [`volume`](crate::volume()) picks one and runs it. Use them directly to reuse a preparation.
 
 mod allocation;
 mod annealing;
@@ -17,7 +16,7 @@ pub use ray_shooting::{RayBlock, RayShooting};
 pub use rejection::{Rejection, RejectionTally};
 
 /// A plan whose tally yields a volume.
-pub trait Estimator: Plan + Sized {
+pub trait Estimator: Plan {
     /// The volume in the user's coordinates, from a tally that may be unfinished.
     fn conclude(&self, tally: &Self::Tally) -> Result<Estimate, Unconverged>;
 

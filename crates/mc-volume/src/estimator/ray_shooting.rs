@@ -28,6 +28,7 @@ const BLOCK_WORK: f64 = 5e7;
 /// Let Kᵢ = K ∩ B(rᵢ), from r₀ = ∞ downward. Flights in Kᵢ give the share of their time that they spend
 /// in the next ball. Independent rays from the origin give the share of the last ball that lies in K.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RayShooting {
     accuracy: Accuracy,
     tiles: Tiles,
@@ -57,7 +58,7 @@ impl RayShooting {
     pub fn new(body: &Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
         const UNSUITABLE: Shortfall =
             Shortfall::Unsuitable("a hull or a zonotope with many facets");
-        Tiles::new(&body.region).ok_or(UNSUITABLE)?;
+        body.region.tiling().ok_or(UNSUITABLE)?;
         let body = Chains::rounded(body.clone(), &Target::uniform(), 2, run)
             .map_err(|error| match error {
                 SampleError::Unconverged { .. } => Shortfall::Cancelled,
@@ -206,6 +207,11 @@ impl Plan for RayShooting {
     fn merge(&self, tally: &mut Vec<RayBlock>, output: RayBlock) {
         let place = output.place;
         tally[place] = output;
+    }
+
+    #[cfg(feature = "serde")]
+    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
+        mc_core::cluster::Parcel::new(self)
     }
 }
 

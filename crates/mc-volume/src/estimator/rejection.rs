@@ -1,5 +1,7 @@
 //! Rejection from a box.
 
+use std::borrow::Cow;
+
 use mc_core::{Accuracy, Estimate, Guarantee, Plan, Round, Run, Stream, Uncertainty};
 use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, Gamma};
@@ -34,14 +36,15 @@ const MAX_WORK: f64 = 5e11;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rejection<'a> {
-    region: &'a Region,
+    region: Cow<'a, Region>,
     ranges: Vec<[f64; 2]>,
     ln_box: f64,
     accuracy: Accuracy,
     hits_needed: u64,
-    /// The source of the exponential times.
-    clock: Stream,
+    /// The seed of the exponential times.
+    seed: u64,
 }
 
 /// The draws of [`Rejection`] so far, up to the last hit that it needs.
@@ -75,12 +78,12 @@ impl<'a> Rejection<'a> {
             hits_needed = (hits_needed * 1.02).ceil();
         }
         Ok(Self {
-            region: &body.region,
+            region: Cow::Borrowed(&body.region),
             ranges,
             ln_box: body.ln_jacobian() + ln_sides,
             accuracy,
             hits_needed: hits_needed as u64,
-            clock: run.warm_up_stream(),
+            seed: run.seed,
         })
     }
 }
@@ -140,6 +143,11 @@ impl Plan for Rejection<'_> {
         tally.draws += u64::from(hits.get(last as usize).map_or(DRAWS_PER_BLOCK, |draw| draw + 1));
         tally.hits += (hits.len() as u64).min(last + 1);
     }
+
+    #[cfg(feature = "serde")]
+    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
+        mc_core::cluster::Parcel::new(self)
+    }
 }
 
 impl Estimator for Rejection<'_> {
@@ -151,7 +159,8 @@ impl Estimator for Rejection<'_> {
             .ok()
             .filter(|_| hits >= 10.min(self.hits_needed));
         let estimate = time.map(|time| {
-            let ln_value = self.ln_box + (hits as f64 / self.clock.clone().sample(time)).ln();
+            let ln_value = self.ln_box
+                + (hits as f64 / Run::new(self.seed).warm_up_stream().sample(time)).ln();
             Estimate {
                 ln_value,
                 ln_interval: ln_error_range(hits as f64, self.accuracy).map(|end| ln_value + end),

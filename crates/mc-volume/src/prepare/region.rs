@@ -1,22 +1,27 @@
 //! A bounded body around the origin, in the form that walks query.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use faer::Mat;
 
 use crate::algebra::dense::{add_scaled, combine};
-use crate::body::Curved;
+use crate::body::{Affine, Curved, Test};
+use crate::generators::Tiling;
 
 /// The points whose *image* under one affine map passes simple tests.
 ///
 /// The image lists nᵢ · y for each facet, which must be at most 1, and then the argument of each
 /// curved constraint. A walk keeps the image of its point, so a trial step costs no matrix product.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Region {
     /// The nᵢ, as columns.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
     pub(crate) normals: Mat<f64>,
     pub(crate) curved: Vec<Curved>,
     /// The linear part of the map.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
     pub(crate) linear: Mat<f64>,
     /// The image of the origin.
     offset: Vec<f64>,
@@ -37,6 +42,14 @@ impl Region {
 
     pub(crate) fn dimension(&self) -> usize {
         self.normals.nrows()
+    }
+
+    /// If the region is a tiled body and no less, that tiling and the map into its coordinates.
+    pub(crate) fn tiling(&self) -> Option<(&Arc<Tiling>, &Affine)> {
+        let [Curved { test: Some(Test::Tiling(tiling)), map, .. }] = &self.curved[..] else {
+            return None;
+        };
+        (self.normals.ncols() == 0 && map.linear.is_square()).then_some((tiling, map))
     }
 
     pub(crate) fn image(&self, point: &[f64]) -> Vec<f64> {

@@ -18,19 +18,47 @@ use crate::walk::{Billiard, BilliardState, LANES};
 const DOUBTFUL: f32 = 2e-3;
 const CLEARANCE: f64 = 1e-7;
 
-#[derive(Debug)]
+/// The rows that flights reflect off, and those that are only checked at the end.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Normals {
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    walls: Mat<f64>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    others: Mat<f64>,
+}
+
+/// Only the normals travel, since the table may be far larger.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "Normals", into = "Normals"))]
 pub(super) struct Confined {
     table: Arc<Table>,
-    /// The rows that flights reflect off, and then those that are only checked at the end.
-    normals: [Mat<f64>; 2],
+    normals: Normals,
     checked: Mat<f32>,
+}
+
+impl From<Normals> for Confined {
+    fn from(normals: Normals) -> Self {
+        Self {
+            table: Table::new(&normals.walls).into(),
+            checked: padded_rows(&normals.others),
+            normals,
+        }
+    }
+}
+
+impl From<Confined> for Normals {
+    fn from(walk: Confined) -> Self {
+        walk.normals
+    }
 }
 
 impl Confined {
     pub(super) fn new(normals: &Mat<f64>, reflects: impl Fn(usize) -> bool) -> Self {
         let (walls, others): (Vec<_>, Vec<_>) = (0..normals.ncols()).partition(|&i| reflects(i));
-        let normals = [walls, others].map(|rows| select_columns(normals, &rows));
-        Self { table: Table::new(&normals[0]).into(), checked: padded_rows(&normals[1]), normals }
+        let [walls, others] = [walls, others].map(|rows| select_columns(normals, &rows));
+        Normals { walls, others }.into()
     }
 
     pub(super) fn run(
@@ -58,8 +86,8 @@ impl Confined {
             }
             for (lane, before) in before.chunks_mut(d).enumerate() {
                 let z = &state.flat_positions()[lane * d..][..d];
-                if is_inside(&self.normals[0], state.slacks(lane), z)
-                    && is_inside(&self.normals[1], slacks.col_as_slice(lane), z)
+                if is_inside(&self.normals.walls, state.slacks(lane), z)
+                    && is_inside(&self.normals.others, slacks.col_as_slice(lane), z)
                 {
                     before.copy_from_slice(z);
                 } else {

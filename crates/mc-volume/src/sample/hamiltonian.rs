@@ -15,9 +15,12 @@ use crate::walk::gaussian;
 /// The most rows for which the products of the normals are kept.
 const MAX_GRAM: usize = 4096;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Hamiltonian {
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
     normals: Mat<f64>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::optional_matrix"))]
     gram: Option<Mat<f64>>,
     potential: Potential,
     /// The normals times the force, if that is the same everywhere.

@@ -15,6 +15,7 @@
 mod billiard;
 pub(crate) mod chains;
 mod hamiltonian;
+pub(crate) mod legs;
 mod samples;
 mod shape;
 mod slice;
@@ -64,7 +65,7 @@ pub enum SampleError {
 }
 
 /// Why a run ended short of the request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Shortfall {
     /// The observer stopped it.
     #[error(transparent)]
@@ -75,12 +76,24 @@ pub enum Shortfall {
     /// More draws bring no more effective ones.
     #[error("the chains do not mix: more draws bring no more effective ones")]
     Stuck,
+    /// After a set number of draws, R̂ is this far from 1.
+    #[error("the chains disagree: R-hat is {0:.2}")]
+    Disagreement(f64),
 }
 
 impl From<Cancelled> for SampleError {
     fn from(cancelled: Cancelled) -> Self {
         Self::Unconverged { cause: cancelled.into(), partial: None }
     }
+}
+
+/// The number of chains: as chosen, or else 4, or a number that divides a total of draws.
+pub fn chains_for(chosen: Option<usize>, draws: Option<u64>) -> Result<usize, SampleError> {
+    let divides = |&chains: &usize| draws.is_none_or(|draws| draws.is_multiple_of(chains as u64));
+    let chains = chosen.or([4, 5, 3, 2].into_iter().find(divides)).unwrap_or(1);
+    let indivisible =
+        "the draws are a total over all chains, so the number of chains must divide them";
+    Some(chains).filter(divides).ok_or(SampleError::Argument(indivisible))
 }
 
 /// Chains that are warmed up. Each call continues them, on the current thread pool.
@@ -136,14 +149,28 @@ impl Sampler {
 
     /// This many more draws of each chain, whatever their diagnostics.
     pub fn draws(&mut self, each: usize, run: &Run) -> Result<Samples, SampleError> {
+        self.take(each, [0.0, 1.0], run)
+    }
+
+    fn take(&mut self, each: usize, progress: [f64; 2], run: &Run) -> Result<Samples, SampleError> {
         if !(1..=self.capacity()).contains(&each) {
             return Err(SampleError::Argument(
                 "the draws of one call must be at least 1, and fit in 1 GiB",
             ));
         }
         let mut samples = Samples::new(self.embedding.clone(), self.count);
-        self.extend(&mut samples, each, [0.0, 1.0], run)?;
-        Ok(samples)
+        match self.extend(&mut samples, each, progress, run) {
+            Ok(()) => Ok(samples),
+            Err(cancelled) => Err(samples.short_by(cancelled.into())),
+        }
+    }
+
+    /// The next part of `each` draws of each chain, after `done` of them. A part is small enough that a
+    /// caller who drops each one needs little memory, however many draws there are.
+    pub fn instalment(&mut self, done: u64, each: u64, run: &Run) -> Result<Samples, SampleError> {
+        let (left, most) = (each.saturating_sub(done), (self.capacity() / 8).max(1) as u64);
+        let part = left.div_ceil(left.div_ceil(most).max(1));
+        self.take(part as usize, [done, done + part].map(|done| done as f64 / each as f64), run)
     }
 
     /// Draws until every variable that is not constant has this effective sample size, in the bulk and
@@ -184,10 +211,7 @@ impl Sampler {
             (length, progress) =
                 (length * growth, [1.0, growth].map(|done| done / growth.max(shortfall)));
         };
-        Err(SampleError::Unconverged {
-            cause,
-            partial: (samples.length() > 0).then(|| samples.into()),
-        })
+        Err(samples.short_by(cause))
     }
 
     fn extend(
@@ -200,8 +224,8 @@ impl Sampler {
         if let Some(chains) = &mut self.chains {
             let steps = each.div_ceil(chains.lanes()).saturating_sub(samples.steps());
             let lanes = chains.lanes();
-            let (legs, ending) = chains.advance(steps, progress, run, |track| track.positions);
-            samples.append(legs, lanes, each);
+            let (tally, ending) = chains.advance(steps, progress, run);
+            samples.append(tally.legs, lanes, each);
             return ending;
         }
         samples.append(Vec::new(), 0, each);

@@ -7,8 +7,9 @@ use faer::{Mat, MatRef};
 use mc_core::diagnostics::{Diagnostics, Summary};
 use rayon::prelude::*;
 
+use super::{SampleError, Shortfall};
 use crate::Prepared;
-use crate::algebra::dense::{add_scaled, multiply, select_columns};
+use crate::algebra::dense::{add_scaled, columns, multiply, select_columns};
 
 /// The map from prepared coordinates to the user's variables that are not constant.
 #[derive(Debug)]
@@ -38,7 +39,16 @@ impl Embedding {
         self.varying.len()
     }
 
-    /// Some of those variables, at each column.
+    /// Writes every variable at each column, one draw after another.
+    fn fill(&self, positions: MatRef<f64>, draws: &mut [f64]) {
+        let values = self.apply(0..self.varying(), positions);
+        for (draw, values) in draws.chunks_exact_mut(self.origin.len()).zip(columns(&values)) {
+            draw.copy_from_slice(&self.origin);
+            self.varying.iter().zip(values).for_each(|(&j, &value)| draw[j] = value);
+        }
+    }
+
+    /// Some of the variables that vary, at each column.
     pub(super) fn apply(&self, places: Range<usize>, positions: MatRef<f64>) -> Mat<f64> {
         let mut values = Mat::zeros(places.len(), positions.ncols());
         multiply(
@@ -79,6 +89,15 @@ impl Convergence {
         };
         summaries.iter().filter(|summary| !summary.ess_bulk.is_nan()).map(own).reduce(worse)
     }
+
+    /// Judges chains of a set length. Few draws have a noisy R̂, so only one far beyond that noise fails.
+    pub fn expect_agreement(self, length: u64) -> Result<(), Shortfall> {
+        if self.rhat > 1.05 + 100.0 / length as f64 {
+            Err(Shortfall::Disagreement(self.rhat))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// Chains of equal length.
@@ -111,6 +130,11 @@ impl Samples {
         self.chains.iter_mut().zip(legs).for_each(|(chain, legs)| chain.extend(legs));
         (self.lanes, self.summaries) = (lanes, OnceLock::new());
         self.length = if lanes == 0 { length } else { length.min(self.steps() * lanes) };
+    }
+
+    /// The error of a run that ended with these draws.
+    pub(super) fn short_by(self, cause: Shortfall) -> SampleError {
+        SampleError::Unconverged { cause, partial: (self.length > 0).then(|| self.into()) }
     }
 
     /// The steps that every lane has made.
@@ -151,23 +175,26 @@ impl Samples {
 
     /// The draws of one chain, each with every variable.
     pub fn chain(&self, chain: usize) -> impl Iterator<Item = Vec<f64>> {
-        let Embedding { origin, varying, .. } = &*self.embedding;
+        let n = self.variables();
         let draws = self.stretches(chain).flat_map(move |stretch| {
-            let values = self.embedding.apply(0..varying.len(), stretch);
-            (0..values.ncols()).map(move |column| {
-                let mut draw = origin.clone();
-                varying
-                    .iter()
-                    .zip(values.col_as_slice(column))
-                    .for_each(|(&j, &value)| draw[j] = value);
-                draw
-            })
+            let mut part = vec![0.0; stretch.ncols() * n];
+            self.embedding.fill(stretch, &mut part);
+            (0..stretch.ncols()).map(move |draw| part[draw * n..][..n].to_vec())
         });
-        draws.chain(std::iter::repeat(origin.clone())).take(if chain < self.chains() {
-            self.length
-        } else {
-            0
-        })
+        let length = if chain < self.chains() { self.length } else { 0 };
+        draws.chain(std::iter::repeat(self.embedding.origin.clone())).take(length)
+    }
+
+    /// Copies the draws of one chain into a slice that has room for just those, one after another.
+    pub fn copy_chain(&self, chain: usize, mut draws: &mut [f64]) {
+        let (origin, mut parts) = (&self.embedding.origin, Vec::new());
+        for stretch in self.stretches(chain) {
+            let length = draws.len().min(stretch.ncols() * origin.len());
+            parts.extend(draws.split_off_mut(..length).map(|part| (stretch, part)));
+        }
+        parts.into_par_iter().for_each(|(stretch, part)| self.embedding.fill(stretch, part));
+        // A point has no stretches.
+        draws.chunks_exact_mut(origin.len()).for_each(|draw| draw.copy_from_slice(origin));
     }
 
     /// The values of some variables that are not constant, each in one chain after another.

@@ -15,9 +15,21 @@ use crate::algebra::dense::{add_scaled, combine};
 use crate::prepare::{Potential, Region};
 use crate::walk::{Line, Point};
 
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+enum Density {
+    Uniform,
+    Quadratic(Potential),
+    #[cfg_attr(feature = "serde", serde(skip))]
+    Custom(LogDensity),
+}
+
+#[derive(Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Slice {
-    density: Option<LogDensity>,
+    density: Density,
     /// The density takes `offset + axes · position`.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
     axes: Mat<f64>,
     offset: Vec<f64>,
 }
@@ -27,16 +39,14 @@ impl Slice {
         if let Law::Custom(density) = &target.0 {
             let (gradients, offset) = body.embedding();
             return Self {
-                density: Some(density.clone()),
+                density: Density::Custom(density.clone()),
                 axes: gradients.transpose().to_owned(),
                 offset,
             };
         }
-        let (d, negated) = (body.dimension(), |energy: Potential| {
-            move |y: &[f64]| -energy.energy(y, &energy.gradient(y))
-        });
+        let d = body.dimension();
         Self {
-            density: potential.map(|energy| std::sync::Arc::new(negated(energy)) as LogDensity),
+            density: potential.map_or(Density::Uniform, Density::Quadratic),
             axes: Mat::identity(d, d),
             offset: vec![0.0; d],
         }
@@ -49,9 +59,12 @@ impl Slice {
     }
 
     fn height(&self, argument: &[f64]) -> f64 {
-        Some(self.density.as_ref().map_or(0.0, |density| density(argument)))
-            .filter(|height| height.is_finite())
-            .unwrap_or(f64::NEG_INFINITY)
+        let height = match &self.density {
+            Density::Uniform => 0.0,
+            Density::Quadratic(energy) => -energy.energy(argument, &energy.gradient(argument)),
+            Density::Custom(density) => density(argument),
+        };
+        if height.is_finite() { height } else { f64::NEG_INFINITY }
     }
 
     pub(super) fn has_density_at(&self, position: &[f64]) -> bool {

@@ -14,6 +14,7 @@ use crate::prepare::Region;
 use crate::walk::gaussian;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Tiles {
     tiling: Arc<Tiling>,
     /// From prepared coordinates to those of the tiling.
@@ -30,12 +31,7 @@ pub(crate) struct Located {
 impl Tiles {
     /// The walk in a region that is such a body and no less.
     pub(crate) fn new(region: &Region) -> Option<Self> {
-        let [part] = &region.curved[..] else { return None };
-        let tiling = part
-            .tiling
-            .clone()
-            .filter(|_| region.normals.ncols() == 0 && part.map.linear.is_square())?;
-        Some(Self { tiling, map: part.map.clone() })
+        region.tiling().map(|(tiling, map)| Self { tiling: tiling.clone(), map: map.clone() })
     }
 
     fn image(&self, vector: &[f64]) -> DVector<f64> {

@@ -12,6 +12,7 @@ use super::slice::Slice;
 use super::target::Law;
 use super::tiles::Tiles;
 use crate::Prepared;
+use crate::prepare::Region;
 use crate::walk::LANES;
 
 /// The walks that a [`Sampler`](super::Sampler) chooses from.
@@ -36,6 +37,7 @@ impl fmt::Display for Walk {
 
 /// What the warm-up chooses.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Tuning {
     /// The mean duration of a flight, in standard deviations.
     pub(super) length: f64,
@@ -46,8 +48,10 @@ pub(super) struct Tuning {
 }
 
 /// Some steps of one chain.
-pub(super) struct Track {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Track {
     /// A column for each draw, by lane and then by step.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
     pub(super) positions: Mat<f64>,
     /// About the nanoseconds that they took.
     pub(super) work: f64,
@@ -63,7 +67,8 @@ impl Track {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Walker {
     Billiard(Confined),
     RayShooting(Tiles),
@@ -103,7 +108,7 @@ impl Walker {
     /// Makes some steps from a position for each lane.
     pub(super) fn run(
         &self,
-        body: &Prepared,
+        region: &Region,
         start: &Mat<f64>,
         steps: usize,
         tuning: Tuning,
@@ -114,7 +119,7 @@ impl Walker {
             Self::Billiard(walk) => walk.run(start, steps, tuning, rng),
             Self::RayShooting(walk) => walk.run(first, steps, tuning, rng),
             Self::Hamiltonian(walk) => walk.run(first, steps, tuning, rng),
-            Self::Slice(walk) => walk.run(&body.region, first, steps, tuning.flights, rng),
+            Self::Slice(walk) => walk.run(region, first, steps, tuning.flights, rng),
         }
     }
 }

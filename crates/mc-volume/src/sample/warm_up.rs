@@ -5,6 +5,7 @@ use mc_core::{Cancelled, Run};
 
 use super::billiard::Confined;
 use super::chains::Chains;
+use super::legs::Tally;
 use super::samples::Embedding;
 use super::shape::Cloud;
 use super::slice::Slice;
@@ -66,33 +67,18 @@ impl Chains {
     fn stage(&mut self, draws: usize, run: &Run) -> Result<Stage, Cancelled> {
         let (lanes, d) = (self.lanes(), self.body.dimension());
         let steps = draws.div_ceil(lanes * self.positions.len()).max(6);
-        let (chains, ending) = self.advance(steps, [0.0; 2], run, |track| track);
+        let (Tally { legs: chains, rejections, hits, .. }, ending) =
+            self.advance(steps, [0.0; 2], &run.local());
         ending?;
-        let mut stage = Stage {
-            draws: Mat::zeros(d, steps * lanes * chains.len()),
-            steps,
-            rejected: 0.0,
-            hits: Vec::new(),
-        };
+        let mut draws = Mat::zeros(d, steps * lanes * chains.len());
         let lanes_in_turn = chains.iter().flat_map(|legs| {
-            (0..lanes).flat_map(move |lane| legs.iter().map(move |leg| (&leg.positions, lane)))
+            (0..lanes).flat_map(move |lane| legs.iter().map(move |leg| (leg, lane)))
         });
-        let draws = lanes_in_turn.flat_map(|(leg, lane)| {
+        let in_turn = lanes_in_turn.flat_map(|(leg, lane)| {
             columns(leg).skip(lane * leg.ncols() / lanes).take(leg.ncols() / lanes)
         });
-        draws
-            .enumerate()
-            .for_each(|(j, draw)| stage.draws.col_as_slice_mut(j).copy_from_slice(draw));
-        for track in chains.iter().flatten() {
-            stage.rejected += track.rejections as f64 / stage.draws.ncols() as f64;
-            stage.hits.resize(track.hits.len(), 0);
-            stage
-                .hits
-                .iter_mut()
-                .zip(&track.hits)
-                .for_each(|(all, hits)| *all = all.saturating_add(*hits));
-        }
-        Ok(stage)
+        in_turn.enumerate().for_each(|(j, draw)| draws.col_as_slice_mut(j).copy_from_slice(draw));
+        Ok(Stage { rejected: rejections as f64 / draws.ncols() as f64, draws, steps, hits })
     }
 
     /// A user's density may have many modes, and R̂ sees that only if the chains start far apart.

@@ -28,10 +28,6 @@ impl<'a> CoordinateHitAndRun<'a> {
         Self { region, slopes: &region.linear * &axes, axes }
     }
 
-    pub(crate) fn region(&self) -> &'a Region {
-        self.region
-    }
-
     /// Moves along each axis in turn, in the part of the body within `radius` of the origin.
     pub(crate) fn sweep<R: Rng + ?Sized>(&self, point: &mut Point, radius: f64, rng: &mut R) {
         (0..self.axes.ncols()).for_each(|axis| self.resample(point, axis, radius.recip(), rng));

@@ -26,7 +26,7 @@ use quadrature::Quadrature;
 use super::allocation::{Assessment, Stratum};
 use super::{Estimator, Shortfall, Unconverged};
 use crate::Prepared;
-use crate::algebra::dense::columns;
+
 use crate::walk::billiard::{Table, padded_rows};
 
 /// The most work in one block, in rows swept: some tens of milliseconds.
@@ -45,7 +45,8 @@ const ARITHMETIC: f64 = 1e-6;
 pub struct Annealing {
     accuracy: Accuracy,
     ln_jacobian: f64,
-    normals: Vec<Vec<f64>>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    normals: Mat<f64>,
     anchor: Anchor,
     quadrature: Quadrature,
     burn_in: u32,
@@ -98,7 +99,7 @@ impl Annealing {
         let plan = Self {
             accuracy,
             ln_jacobian: body.ln_jacobian(),
-            normals: columns(normals).map(<[f64]>::to_vec).collect(),
+            normals: normals.clone(),
             quadrature: Quadrature::new(d, anchor.beta(d), accuracy.ln_half_width()),
             anchor,
             // Chains start at the origin, off by up to d in ln V, and forget about half per flight.
@@ -114,21 +115,17 @@ impl Annealing {
     }
 
     fn dimension(&self) -> usize {
-        self.normals.first().map_or(0, Vec::len)
-    }
-
-    fn normals(&self) -> Mat<f64> {
-        Mat::from_fn(self.dimension(), self.normals.len(), |k, i| self.normals[i][k])
+        self.normals.nrows()
     }
 
     fn rows(&self) -> &Mat<f32> {
-        self.rows.get_or_init(|| padded_rows(&self.normals()))
+        self.rows.get_or_init(|| padded_rows(&self.normals))
     }
 
     fn table(&self) -> Arc<Table> {
         // Building it runs rayon tasks, which may be other blocks, so no lock may be held meanwhile.
         self.table.get().cloned().unwrap_or_else(|| {
-            let table = Arc::new(Table::new(&self.normals()));
+            let table = Arc::new(Table::new(&self.normals));
             self.table.get_or_init(|| table).clone()
         })
     }
@@ -234,6 +231,11 @@ impl Plan for Annealing {
             Yield::Rays(weights) => tally.rays.merge(weights),
             Yield::Chains { node, leg, samples } => tally.nodes[node].merge(leg, &samples),
         }
+    }
+
+    #[cfg(feature = "serde")]
+    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
+        mc_core::cluster::Parcel::new(self)
     }
 }
 

@@ -13,29 +13,32 @@ const MAX_OCTAVES: usize = 64;
 
 /// The d bodies between a radius and its double.
 #[derive(Clone, Debug)]
-pub(super) struct Octave<'a> {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Octave {
     pub(super) least_radius: f64,
-    /// A walk along axes that fit their shape. The bodies of one octave differ by a factor 2 at most.
-    pub(super) walk: CoordinateHitAndRun<'a>,
+    /// Axes that fit their shape. The bodies of one octave differ by a factor 2 at most.
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    pub(super) axes: Mat<f64>,
     /// A point within the least radius.
     pub(super) start: Vec<f64>,
 }
 
 /// Doubles a ball inside the body until it no longer cuts anything off, learning the shape of each
 /// piece from a walk along the axes of the last.
-pub(super) fn climb<'a>(
-    region: &'a Region,
+pub(super) fn climb(
+    region: &Region,
     observer: &dyn Observer,
     rng: &mut Stream,
-) -> Result<Vec<Octave<'a>>, Shortfall> {
+) -> Result<Vec<Octave>, Shortfall> {
     let d = region.dimension();
     let mut least_radius =
         inner_radius(region).ok_or(Shortfall::Unsuitable("a convex body with an interior"))?;
-    let mut walk = CoordinateHitAndRun::along(region, Mat::identity(d, d));
+    let mut axes = Mat::identity(d, d);
     let mut point = Point::origin_of(region);
     let mut octaves = Vec::new();
     while octaves.len() < MAX_OCTAVES {
-        let start = point.position().to_vec();
+        let (walk, start) =
+            (CoordinateHitAndRun::along(region, axes.clone()), point.position().to_vec());
         let count = 200 + 20 * d * d.isqrt();
         let mut draws = Mat::zeros(d, count);
         let mut near_the_ball = 0;
@@ -46,10 +49,8 @@ pub(super) fn climb<'a>(
             near_the_ball +=
                 usize::from(norm(point.position()) > least_radius * (2.0 - 1.0 / d as f64));
         }
-        if let Some(axes) = principal_axes(draws) {
-            walk = CoordinateHitAndRun::along(region, axes);
-        }
-        octaves.push(Octave { least_radius, walk: walk.clone(), start });
+        axes = principal_axes(draws).unwrap_or(axes);
+        octaves.push(Octave { least_radius, axes: axes.clone(), start });
         if near_the_ball * 200 < count {
             return Ok(octaves);
         }

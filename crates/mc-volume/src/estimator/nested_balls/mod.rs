@@ -2,13 +2,16 @@
 
 mod ladder;
 
+use std::borrow::Cow;
+
 use ladder::Octave;
 use mc_core::{Accuracy, Estimate, Moments, Plan, Round, Run, Stream, Uncertainty};
 
 use super::allocation::{Assessment, Stratum};
 use super::{Estimator, Shortfall, Unconverged};
 use crate::algebra::dense::norm;
-use crate::walk::Point;
+use crate::prepare::Region;
+use crate::walk::{CoordinateHitAndRun, Point};
 use crate::{Prepared, ln_unit_ball_volume};
 
 const MAX_DIMENSION: usize = 200;
@@ -24,12 +27,14 @@ const BLOCK_WORK: f64 = 2e8;
 ///
 /// The last body is K itself, so R is found in the warm-up and a loose outer ball costs nothing.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NestedBalls<'a> {
     accuracy: Accuracy,
     dimension: usize,
     /// ln vol B(r₀), in the user's coordinates.
     ln_base: f64,
-    octaves: Vec<Octave<'a>>,
+    region: Cow<'a, Region>,
+    octaves: Vec<Octave>,
 }
 
 /// The chains of one replica of [`NestedBalls`] through one doubling of the radius. It is both the
@@ -63,7 +68,8 @@ impl<'a> NestedBalls<'a> {
         }
         let octaves = ladder::climb(&body.region, run.observer, &mut run.warm_up_stream())?;
         let ln_ball = ln_unit_ball_volume(d) + d as f64 * octaves[0].least_radius.ln();
-        Ok(Self { accuracy, dimension: d, ln_base: body.ln_jacobian() + ln_ball, octaves })
+        let (ln_base, region) = (body.ln_jacobian() + ln_ball, Cow::Borrowed(&body.region));
+        Ok(Self { accuracy, dimension: d, ln_base, region, octaves })
     }
 
     /// The number of ratios, ⌈d log₂ r⌉, between balls whose radii differ by the factor `r`.
@@ -87,7 +93,7 @@ impl<'a> NestedBalls<'a> {
     fn assess(&self, tally: &NestedTally) -> Option<Assessment> {
         let (mut ln_volume, mut uncertainty) = (self.ln_base, Uncertainty::default());
         let (mut strata, mut fewest) = (Vec::new(), f64::INFINITY);
-        for (replicas, octave) in tally.0.chunks(REPLICAS).zip(&self.octaves) {
+        for replicas in tally.0.chunks(REPLICAS) {
             let done =
                 replicas.iter().map(|replica| replica.done).min().filter(|&done| done > 0)? as f64;
             let ratio =
@@ -102,7 +108,7 @@ impl<'a> NestedBalls<'a> {
                 |r| pooled.iter().enumerate().map(|(step, mean)| ratio(r, step) / mean).sum();
             let term = replicas.iter().map(influence).collect::<Moments>().uncertainty();
             uncertainty = uncertainty + term;
-            let rows = octave.walk.region().linear.nrows() + self.dimension;
+            let rows = self.region.linear.nrows() + self.dimension;
             let cost = (REPLICAS * self.dimension.pow(2) * (8 * rows + 100)) as f64;
             strata.push(Stratum { done, variance: term.variance(), cost });
             fewest = fewest.min(done);
@@ -122,8 +128,8 @@ impl<'a> NestedBalls<'a> {
 ///
 /// That chance is ½ if the ray stays in the body up to the outer radius, and 1 if it leaves before
 /// the inner one. Using these (Rao–Blackwell) removes all the variance of most ratios.
-fn observe(point: &mut Point, octave: &Octave, [inner, outer]: [f64; 2]) -> f64 {
-    let (region, distance) = (octave.walk.region(), norm(point.position()));
+fn observe(point: &mut Point, region: &Region, [inner, outer]: [f64; 2]) -> f64 {
+    let distance = norm(point.position());
     if outer.is_finite() && point.admits_multiple(region, outer / distance) {
         0.5
     } else {
@@ -164,6 +170,7 @@ impl Plan for NestedBalls<'_> {
 
     fn run_block(&self, mut block: NestedBlock, rng: &mut Stream) -> NestedBlock {
         let octave = &self.octaves[block.octave];
+        let walk = CoordinateHitAndRun::along(&self.region, octave.axes.clone());
         for step in 0..self.dimension {
             let radii = self.radii(block.octave, step);
             let is_new = step == block.chains.len();
@@ -172,13 +179,13 @@ impl Plan for NestedBalls<'_> {
                 block.chains.push((start.clone(), 0.0));
             }
             let (position, sum) = &mut block.chains[step];
-            let mut point = Point::at(octave.walk.region(), std::mem::take(position));
+            let mut point = Point::at(&self.region, std::mem::take(position));
             // The replicas share the start of the octave, and take longer to forget it.
             let burn_in = u64::from(is_new) * self.burn_in() * if step == 0 { 4 } else { 1 };
-            (0..burn_in).for_each(|_| octave.walk.sweep(&mut point, radii[1], rng));
+            (0..burn_in).for_each(|_| walk.sweep(&mut point, radii[1], rng));
             for _ in block.done..block.goal {
-                octave.walk.sweep(&mut point, radii[1], rng);
-                *sum += observe(&mut point, octave, radii);
+                walk.sweep(&mut point, radii[1], rng);
+                *sum += observe(&mut point, &self.region, radii);
             }
             *position = point.position().to_vec();
         }
@@ -188,6 +195,11 @@ impl Plan for NestedBalls<'_> {
     fn merge(&self, tally: &mut NestedTally, output: NestedBlock) {
         let place = output.octave * REPLICAS + output.replica;
         tally.0[place] = output;
+    }
+
+    #[cfg(feature = "serde")]
+    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
+        mc_core::cluster::Parcel::new(self)
     }
 }
 

@@ -1,0 +1,113 @@
+//! The plan that moves every chain on, one short leg at a time.
+
+use std::borrow::Cow;
+
+use faer::Mat;
+use mc_core::{Plan, Round, Stream};
+
+use super::walker::{Track, Tuning, Walker};
+use crate::prepare::Region;
+
+/// The most work in one block, in about nanoseconds, and the most numbers.
+const BLOCK: [f64; 2] = [5e7, 2e5];
+
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Legs<'a> {
+    pub(super) region: Cow<'a, Region>,
+    pub(super) walker: Cow<'a, Walker>,
+    pub(super) tuning: Tuning,
+    /// No block reads it, so a worker keeps one plan from call to call.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) journey: Journey<'a>,
+}
+
+/// Where the chains start, and how far they are to go.
+#[derive(Default)]
+pub(super) struct Journey<'a> {
+    pub(super) positions: &'a [Mat<f64>],
+    pub(super) step_work: f64,
+    pub(super) steps: usize,
+    pub(super) progress: [f64; 2],
+}
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub(super) positions: Vec<Mat<f64>>,
+    /// For each chain, the draws of each leg.
+    pub(super) legs: Vec<Vec<Mat<f64>>>,
+    pub(super) step_work: f64,
+    /// The sums of those of every [`Track`].
+    pub(super) rejections: usize,
+    pub(super) hits: Vec<u32>,
+    /// The steps of the last chain.
+    done: usize,
+}
+
+/// The order for a leg.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Leg {
+    chain: usize,
+    steps: usize,
+    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    positions: Mat<f64>,
+}
+
+impl Plan for Legs<'_> {
+    type Block = Leg;
+    /// The chain, and its track.
+    type Output = (usize, Track);
+    type Tally = Tally;
+
+    fn start(&self) -> Tally {
+        let Journey { positions, step_work, .. } = self.journey;
+        let legs = vec![Vec::new(); positions.len()];
+        Tally { positions: positions.into(), legs, step_work, ..Tally::default() }
+    }
+
+    fn next_round(&self, tally: &Tally) -> Option<Round<Leg>> {
+        let Journey { steps: all, progress: [from, to], .. } = self.journey;
+        let numbers = (self.walker.lanes() * self.region.dimension()) as f64;
+        let steps = ((BLOCK[0] / tally.step_work).min(BLOCK[1] / numbers) as usize)
+            .max(1)
+            .min(all - tally.done);
+        let leg = |(chain, positions): (usize, &Mat<f64>)| Leg {
+            chain,
+            steps,
+            positions: positions.clone(),
+        };
+        let progress = [tally.done, tally.done + steps]
+            .map(|done| from + (to - from) * done as f64 / all as f64);
+        (steps > 0).then(|| Round {
+            blocks: tally.positions.iter().enumerate().map(leg).collect(),
+            progress,
+        })
+    }
+
+    fn run_block(&self, Leg { chain, steps, positions }: Leg, rng: &mut Stream) -> (usize, Track) {
+        (chain, self.walker.run(&self.region, &positions, steps, self.tuning, rng))
+    }
+
+    fn merge(&self, tally: &mut Tally, (chain, track): (usize, Track)) {
+        let steps = track.positions.ncols() / self.walker.lanes();
+        for lane in 0..self.walker.lanes() {
+            let last = track.positions.col_as_slice((lane + 1) * steps - 1);
+            tally.positions[chain].col_as_slice_mut(lane).copy_from_slice(last);
+        }
+        tally.legs[chain].push(track.positions);
+        tally.rejections += track.rejections;
+        tally.hits.resize(track.hits.len(), 0);
+        tally
+            .hits
+            .iter_mut()
+            .zip(track.hits)
+            .for_each(|(all, hits)| *all = all.saturating_add(hits));
+        if chain + 1 == tally.legs.len() {
+            (tally.done, tally.step_work) = (tally.done + steps, track.work / steps as f64);
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
+        mc_core::cluster::Parcel::new(self)
+    }
+}

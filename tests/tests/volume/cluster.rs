@@ -1,0 +1,132 @@
+//! One seed gives one answer, wherever and in whatever order the blocks run.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mc_colorings::{CountMethod, CountOptions, Problem, count};
+use mc_core::cluster::{Cluster, WireError, Worker};
+use mc_core::{Accuracy, Cancelled, Run};
+use mc_volume::sample::{Sampler, Target};
+use mc_volume::{Ball, Body, Method, Polytope, VolumeError, volume};
+use nalgebra::DMatrix;
+use rand::RngExt;
+use rapidmix_tests::Known;
+
+/// Opens the plan afresh for each round, and runs the orders backwards.
+#[derive(Default)]
+struct Backwards {
+    orders: AtomicUsize,
+}
+
+impl Cluster for Backwards {
+    fn run(
+        &self,
+        plan: &[u8],
+        orders: Vec<Vec<u8>>,
+        _: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<Vec<u8>>, Cancelled> {
+        self.orders.fetch_add(orders.len(), Ordering::Relaxed);
+        let worker =
+            Worker::open(plan, mc_volume::PLANS.iter().chain(mc_colorings::PLANS)).unwrap();
+        let mut outputs: Vec<_> =
+            orders.iter().rev().map(|order| worker.run(order).unwrap()).collect();
+        outputs.reverse();
+        Ok(outputs)
+    }
+}
+
+/// Checks that a job has one answer here and on a cluster, and says whether it used the cluster.
+fn travels<T: PartialEq + std::fmt::Debug>(job: impl Fn(&Run) -> T) -> bool {
+    let cluster = Backwards::default();
+    assert_eq!(job(&Run::new(3).on(&cluster)), job(&Run::new(3)));
+    cluster.orders.into_inner() > 0
+}
+
+fn many_facets() -> Body {
+    let mut rng = mc_core::stream(1, 0);
+    Body::convex_hull(&DMatrix::from_fn(60, 12, |_, _| rng.random::<f64>())).unwrap()
+}
+
+fn die() -> Body {
+    Body::from(Polytope::cube(3).unwrap())
+        .intersection(&Ball::centred(3, 1.2).unwrap().into())
+        .unwrap()
+}
+
+#[test]
+fn volumes_travel() {
+    for (body, method) in [
+        (Known::birkhoff(5).body(), Method::Annealing),
+        (many_facets(), Method::RayShooting),
+        (die(), Method::NestedBalls),
+        (die(), Method::Rejection),
+    ] {
+        assert!(
+            travels(|run| volume(&body, method, Accuracy::default(), run).unwrap()),
+            "{method}"
+        );
+    }
+}
+
+#[test]
+fn samples_travel_unless_they_hold_a_closure() {
+    let (simplex, gaussian) =
+        (Known::simplex(3).body(), Target::gaussian(vec![0.0; 3], vec![0.3; 3]).unwrap());
+    for (body, target, should_travel) in [
+        (&simplex, &Target::uniform(), true),
+        (&simplex, &gaussian, true),
+        (&die(), &gaussian, true),
+        (&many_facets(), &Target::uniform(), true),
+        (&simplex, &Target::from_log_density(|x| -x[0]), false),
+    ] {
+        let draws = |run: &Run| {
+            let samples = Sampler::new(body, target, 2, run).unwrap().draws(200, run).unwrap();
+            samples.chain(1).collect::<Vec<_>>()
+        };
+        assert_eq!(travels(draws), should_travel, "{target:?}");
+    }
+}
+
+#[test]
+fn counts_travel() {
+    let square = Problem::from_edges(4, [(0, 1), (1, 2), (2, 3), (3, 0)], 5).unwrap();
+    for method in [CountMethod::Estimate, CountMethod::Jerrum] {
+        let options = CountOptions {
+            method,
+            accuracy: Accuracy::new(0.3, 0.7).unwrap(),
+            ..Default::default()
+        };
+        assert!(travels(|run| count(&square, options, run).unwrap()), "{method:?}");
+    }
+}
+
+#[test]
+fn a_failing_cluster_leaves_the_run_unconverged() {
+    struct Stranger;
+
+    impl Cluster for Stranger {
+        fn run(
+            &self,
+            plan: &[u8],
+            _: Vec<Vec<u8>>,
+            _: &(dyn Fn(usize) + Sync),
+        ) -> Result<Vec<Vec<u8>>, Cancelled> {
+            let failure = |plan, kinds| Worker::open(plan, kinds).err().unwrap();
+            assert_eq!(failure(plan, mc_colorings::PLANS), WireError::Unknown("annealing".into()));
+            assert!(matches!(
+                failure(&plan[..plan.len() / 2], mc_volume::PLANS),
+                WireError::Damaged(_)
+            ));
+            let newer = [&[plan[0], b'9'], &plan[2..]].concat();
+            assert!(matches!(failure(&newer, mc_volume::PLANS), WireError::Version(_)));
+            Err(Cancelled)
+        }
+    }
+
+    let outcome = volume(
+        &Known::cube(5).body(),
+        Method::Auto,
+        Accuracy::default(),
+        &Run::new(1).on(&Stranger),
+    );
+    assert!(matches!(outcome, Err(VolumeError::Unconverged(..))));
+}
