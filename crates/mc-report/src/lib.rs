@@ -20,5 +20,5 @@ pub use convergence::convergence_plot;
 pub use page::{Cell, Page};
 use plot::number;
 pub use plot::{Plot, Style};
-pub use sampling::{Variable, sampling_page};
+pub use sampling::{Variable, plotted_stride, sampling_page};
 pub use verification::verification_page;

@@ -21,6 +21,11 @@ pub struct Variable<'a> {
     pub summary: Summary,
 }
 
+/// The step between the draws that a page should be given, of so many. It needs only some thousands.
+pub fn plotted_stride(draws: usize) -> usize {
+    draws.div_ceil(4000).max(1)
+}
+
 /// A page of diagnostics, the worst traces, the marginals, and the variables that cannot vary.
 ///
 /// `facts` are lines for the top. `draws` gives those of one variable, in one chain after another.

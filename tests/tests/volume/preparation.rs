@@ -204,3 +204,25 @@ fn rounding_finds_the_centroid_and_the_scale() {
         }
     }
 }
+
+#[test]
+fn dependent_equalities_in_floats_leave_the_dimension_that_integers_do() {
+    // As in a metabolic network: small whole numbers, and one column of decimals.
+    let mut rng = mc_core::stream(1, 0);
+    for _ in 0..500 {
+        let mut rows = DMatrix::from_fn(8, 8, |_, j| match j {
+            0 => f64::from(rng.random_range(-10_000..10_000)),
+            _ => [0.0, 0.0, 0.0, 1e3, -1e3, 2e3][rng.random_range(0..6)],
+        });
+        for last in [6, 7] {
+            let [a, b, c] = [0; 3].map(|_| rows.row(rng.random_range(0..6)).into_owned());
+            rows.set_row(last, &(a - b + c));
+        }
+        let dimension = |rows: &DMatrix<f64>| {
+            let slice =
+                Polytope::cube(8).unwrap().with_equalities(rows, &DVector::zeros(8)).unwrap();
+            Prepared::new(&slice.into(), &()).unwrap().dimension()
+        };
+        assert_eq!(dimension(&(&rows / 1e3)), dimension(&rows), "{rows}");
+    }
+}

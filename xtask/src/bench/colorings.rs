@@ -9,7 +9,7 @@ use mc_colorings::{CountMethod, Problem, SampleOptions, Sampler};
 use mc_core::{Accuracy, Run};
 use rapidmix_tests::{Graph, coloring_suite, count_by, exact_count, score_estimates};
 
-use super::python::Environment;
+use super::environment::Environment;
 use super::yardstick::{REFERENCE_SECONDS, Yardstick};
 use super::{peak_megabytes, timed};
 

@@ -4,6 +4,7 @@ mod chain;
 mod colorings;
 mod coverage;
 mod driver;
+mod environment;
 mod expander;
 mod python;
 mod sample;
@@ -28,6 +29,8 @@ pub(crate) enum Bench {
     Driver,
     /// Expanders beside networkx and scipy
     Expander,
+    /// Each Python call beside the same call in Rust, on tiny and large inputs
+    Python,
     /// CPU time × squared error against the best peers, and a cube in 500 dimensions
     Volume(volume::Arguments),
     /// How often the volume's interval holds, and whether any bias shows
@@ -44,6 +47,7 @@ impl Bench {
             Self::Colorings(arguments) => colorings::run(&arguments),
             Self::Expander => expander::run(),
             Self::Sample(arguments) => sample::run(&arguments),
+            Self::Python => python::run(),
             Self::Driver => driver::run(),
             Self::Chain(arguments) => chain::run(&arguments),
             Self::Volume(arguments) => volume::run(&arguments),

@@ -13,7 +13,7 @@ use mc_volume::{Body, Method};
 use rapidmix_tests::{Known, Score, cross_vertices};
 use statrs::function::factorial::ln_factorial;
 
-use super::python::Environment;
+use super::environment::Environment;
 use super::yardstick::{REFERENCE_SECONDS, Yardstick};
 use super::{peak_megabytes, timed};
 

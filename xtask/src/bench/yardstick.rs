@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::python::Environment;
+use super::environment::Environment;
 
 /// What the yardstick took on the machine where the peers were measured.
 pub(super) const REFERENCE_SECONDS: f64 = 2.4;

@@ -6,7 +6,7 @@ use std::path::Path;
 use mc_core::diagnostics::{Summary, pool};
 use mc_core::notation::number;
 use mc_formats::model::Model;
-use mc_report::{Variable, sampling_page};
+use mc_report::{Variable, plotted_stride, sampling_page};
 use mc_volume::sample::{Convergence, Samples, Walk};
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -16,8 +16,6 @@ use crate::report::{Report, Status};
 
 /// The most variables that are listed for a person to read.
 const SHOWN: usize = 20;
-/// About the most draws that the page shows.
-const PLOTTED: usize = 4000;
 
 pub(crate) struct SampleReport {
     pub(super) status: Status,
@@ -116,7 +114,7 @@ impl SampleReport {
             .chain(self.facts())
             .collect();
         let title = format!("Draws from {}", file.file_name().unwrap_or_default().display());
-        let stride = (samples.chains() * samples.length()).div_ceil(PLOTTED).max(1);
+        let stride = plotted_stride(samples.chains() * samples.length());
         let draws: Vec<Vec<f64>> =
             (0..samples.chains()).flat_map(|chain| samples.chain(chain).step_by(stride)).collect();
         Some(

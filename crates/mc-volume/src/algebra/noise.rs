@@ -9,6 +9,7 @@
 pub(super) struct Noise([u32; 3]);
 
 const SIGN: u32 = 1 << 31;
+const TRUNCATION: f64 = 1.0 / (1 << 20) as f64;
 
 impl Noise {
     pub(super) const NONE: Self = Self([0; 3]);
@@ -21,6 +22,13 @@ impl Noise {
         let hash = (key ^ key >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let bits = [32, 21, 10].map(|shift| (hash >> shift) as u32 & (SIGN | FRACTION) | HALF);
         Self(bits).samples().map(|sample| sample * size)
+    }
+
+    /// The sum of two perturbations. Where they cancel outright, their truncation may have hidden a
+    /// smaller error that does not, so that much is left.
+    #[inline]
+    pub(super) fn sum(a: f64, b: f64) -> f64 {
+        if a == -b { a * TRUNCATION } else { a + b }
     }
 
     #[inline]

@@ -158,7 +158,7 @@ impl Add for Number {
     fn add(self, other: Self) -> Self {
         let (value, residue) = (self.value + other.value, self.residue + other.residue);
         let (own, theirs) = (self.noise.samples(), other.noise.samples());
-        let mut noise = from_fn(|k| own[k] + theirs[k]);
+        let mut noise = from_fn(|k| Noise::sum(own[k], theirs[k]));
         let mut origin = self.origin.max(other.origin);
         if origin == Origin::Rounded {
             origin = Origin::Derived;
@@ -179,7 +179,8 @@ impl Mul for Number {
         let (own, theirs) = (self.noise.samples(), other.noise.samples());
         // Every update in an elimination has one product, so this stands for its sum's error too.
         let fresh = Noise::samples_of(EXTENDED_ROUNDING * value.0, residue.bits());
-        let noise = from_fn(|k| own[k] * other.value.0 + theirs[k] * self.value.0 + fresh[k]);
+        let noise =
+            from_fn(|k| Noise::sum(own[k] * other.value.0, theirs[k] * self.value.0) + fresh[k]);
         Self { value, residue, noise: Noise::new(noise), origin: self.origin_of_product(other) }
     }
 }

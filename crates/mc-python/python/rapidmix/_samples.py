@@ -1,0 +1,119 @@
+"""Draws from a body, with their diagnostics."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _native
+from ._arrays import Floats, Path
+from ._result import Guarantee, Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STATISTICS = (
+    "mean",
+    "sd",
+    "5%",
+    "50%",
+    "95%",
+    "mcse_mean",
+    "mcse_sd",
+    "ess_bulk",
+    "ess_tail",
+    "r_hat",
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Samples(Result):
+    """Chains of equal length. `samples[name]` gives the draws of one variable."""
+
+    draws: Floats
+    """By chain, draw and variable."""
+    variables: list[str]
+    bounds: Floats
+    """The two bounds of each variable, which may be infinite."""
+    statistics: Floats
+    """The numbers of `summary`. Those that a constant variable lacks are NaN."""
+    dimension: int
+    target: str
+    walk: str | None
+    seed: int
+
+    @property
+    def guarantee(self) -> Guarantee:
+        """Walks in a body have no usable proved length, so only a single point is exact."""
+        return "estimated" if self.dimension else "exact"
+
+    @property
+    def min_ess(self) -> float:
+        """The least effective sample size in the bulk, over the variables that are not constant."""
+        return float(np.fmin.reduce(self._statistic("ess_bulk")))
+
+    @property
+    def min_ess_tail(self) -> float:
+        """The same, in the tails."""
+        return float(np.fmin.reduce(self._statistic("ess_tail")))
+
+    @property
+    def max_rhat(self) -> float:
+        """The greatest rank-normalised split R-hat."""
+        return float(np.fmax.reduce(self._statistic("r_hat")))
+
+    def _statistic(self, name: str) -> Floats:
+        return self.statistics[:, STATISTICS.index(name)]
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self.variables:
+            raise KeyError(name)
+        return self.draws[:, :, self.variables.index(name)]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.draws, dtype=dtype) if copy else np.asarray(self.draws, dtype=dtype)
+
+    def summary(self) -> pd.DataFrame:
+        """Moments, quantiles and diagnostics, with a row for each variable."""
+        import pandas as pd
+
+        return pd.DataFrame(self.statistics, index=self.variables, columns=STATISTICS, copy=True)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """A column for each variable, and a row for each chain and draw."""
+        import pandas as pd
+
+        chains, length, width = self.draws.shape
+        index = pd.MultiIndex.from_product([range(chains), range(length)], names=["chain", "draw"])
+        return pd.DataFrame(self.draws.reshape(-1, width), index, self.variables, copy=True)
+
+    def to_arviz(self) -> Any:
+        """ArviZ data, whose posterior has the array `x` along the dimension `variable`."""
+        import arviz
+
+        posterior = {"x": self.draws}
+        labels = {"coords": {"variable": self.variables}, "dims": {"x": ["variable"]}}
+        if arviz.__version__.startswith("0."):
+            return arviz.from_dict(posterior=posterior, **labels)
+        return arviz.from_dict({"posterior": posterior}, **labels)
+
+    def report(self, path: Path, title: str = "Draws") -> None:
+        """Write a self-contained HTML page of marginals, traces and diagnostics."""
+        facts = [(label, str(value)) for label, value in self._facts()]
+        variables = zip(self.variables, self.bounds.tolist(), self.statistics.tolist(), strict=True)
+        _native.write_sampling_page(path, title, facts, list(variables), self.draws)
+
+    def _facts(self) -> Iterator[tuple[str, object]]:
+        chains, length, width = self.draws.shape
+        walk = f", by the {self.walk} walk" if self.walk else ""
+        yield "draws", f"{chains * length} in {chains} chains, from the {self.target} law{walk}"
+        yield "dimension", f"{self.dimension}, in {width} variables"
+        if not math.isnan(self.min_ess):
+            bulk, tail = np.floor([self.min_ess, self.min_ess_tail])
+            yield "least ESS", f"{bulk:.0f} in the bulk, {tail:.0f} in the tails"
+            yield "most R-hat", f"{np.ceil(self.max_rhat * 1e3) / 1e3:.3f}"
+        yield "seed", self.seed

@@ -1,0 +1,186 @@
+//! Expanders as neighbour functions, and measurements of any graph.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::PathBuf;
+
+use mc_core::Observer;
+use mc_expander::{
+    Adjacency, ExpanderError, Family, Lazy, Lps, Modulus, Numbered, Power, RandomRegular, Survey,
+    Torus,
+};
+use numpy::PyArray1;
+use petgraph::Undirected;
+use petgraph::graph::UnGraph;
+use pyo3::prelude::*;
+use pythonize::pythonize;
+use rayon::prelude::*;
+
+use crate::array::zeros;
+use crate::error::{Outcome, invalid, refused, unconverged};
+use crate::graph::{Arrays, GraphArrays};
+use crate::run::Settings;
+
+type Surveyed = (Survey, Result<(), ExpanderError>);
+
+/// What Python asks of a graph, whatever its family.
+trait AnyFamily: Send + Sync {
+    fn describe(&self) -> (usize, u64, Option<mc_expander::Bound>);
+    fn neighbours(&self) -> PyResult<Vec<u32>>;
+    fn stored(&self) -> Result<UnGraph<(), f64>, ExpanderError>;
+    fn survey(&self, tolerance: f64, epsilon: f64, observer: &dyn Observer) -> Surveyed;
+    fn listable(&self) -> Result<(), ExpanderError>;
+    fn write(&self, comment: &str, output: &mut BufWriter<&File>) -> io::Result<()>;
+}
+
+impl<G: Numbered + Send + Sync> AnyFamily for G {
+    fn describe(&self) -> (usize, u64, Option<mc_expander::Bound>) {
+        (self.vertices(), self.degree(), self.bound())
+    }
+
+    fn neighbours(&self) -> PyResult<Vec<u32>> {
+        self.expect_listable().map_err(invalid)?;
+        let mut ends = zeros(self.vertices() as u64, self.degree() as usize)?;
+        ends.par_chunks_mut(self.degree() as usize).with_min_len(1024).enumerate().for_each(
+            |(v, row)| {
+                let mut places = row.iter_mut();
+                self.for_each_neighbour(v, |u| {
+                    places.next().into_iter().for_each(|place| *place = u as u32)
+                });
+            },
+        );
+        Ok(ends)
+    }
+
+    fn stored(&self) -> Result<UnGraph<(), f64>, ExpanderError> {
+        mc_expander::to_petgraph(self)
+    }
+
+    fn survey(&self, tolerance: f64, epsilon: f64, observer: &dyn Observer) -> Surveyed {
+        Survey::new(self, tolerance, epsilon, observer)
+    }
+
+    fn listable(&self) -> Result<(), ExpanderError> {
+        self.expect_listable()
+    }
+
+    fn write(&self, comment: &str, output: &mut BufWriter<&File>) -> io::Result<()> {
+        mc_formats::expander::write_market(self, comment, output)
+    }
+}
+
+#[pyclass(frozen, module = "rapidmix._native")]
+pub(crate) struct Expander(Box<dyn AnyFamily>);
+
+/// A power, and whether the walk then rests half of the time.
+#[derive(FromPyObject)]
+struct Derivation(u32, bool);
+
+impl Derivation {
+    fn of(
+        self,
+        graph: Result<impl Numbered + Send + Sync + 'static, ExpanderError>,
+    ) -> PyResult<Expander> {
+        let derived = graph
+            .and_then(|graph| Power::new(graph, self.0))
+            .and_then(|power| if self.1 { Lazy::half(power) } else { Lazy::new(power, 0) });
+        match derived {
+            Ok(graph) => Ok(Expander(Box::new(graph))),
+            Err(error @ (ExpanderError::NoExpander(_) | ExpanderError::Spectral(_))) => {
+                Err(unconverged(error))
+            }
+            Err(error) => Err(invalid(error)),
+        }
+    }
+}
+
+#[pymethods]
+impl Expander {
+    #[staticmethod]
+    fn torus(degree: u8, m: u64, derivation: Derivation) -> PyResult<Self> {
+        let family = match degree {
+            5 => Family::GabberGalil5,
+            7 => Family::GabberGalil7,
+            _ => Family::Margulis,
+        };
+        derivation.of(Modulus::new(m).map(|ring| Torus::new(family, ring)))
+    }
+
+    #[staticmethod]
+    fn lps(py: Python, p: u64, q: u64, derivation: Derivation) -> PyResult<Self> {
+        py.detach(|| derivation.of(Lps::new(p, q)))
+    }
+
+    #[staticmethod]
+    fn random(
+        py: Python,
+        vertices: usize,
+        degree: usize,
+        slack: f64,
+        derivation: Derivation,
+        run: Settings,
+    ) -> PyResult<Self> {
+        run.execute(py, |run| derivation.of(RandomRegular::new(vertices, degree, slack, run)))
+    }
+
+    /// The vertices, the degree, and the proved range of the eigenvalues other than one 1.
+    fn describe(&self) -> (usize, u64, Option<(f64, f64)>) {
+        let (vertices, degree, bound) = self.0.describe();
+        (vertices, degree, bound.map(|bound| (bound.least, bound.second)))
+    }
+
+    fn neighbors<'py>(
+        &self,
+        py: Python<'py>,
+        run: Settings,
+    ) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        Ok(PyArray1::from_vec(py, run.execute(py, |_| self.0.neighbours())?))
+    }
+
+    fn edges<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
+        Ok(Arrays::of(py, &py.detach(|| self.0.stored()).map_err(invalid)?))
+    }
+
+    fn save(&self, py: Python, path: PathBuf, comment: &str) -> PyResult<()> {
+        self.0.listable().map_err(invalid)?;
+        py.detach(|| {
+            mc_formats::output::stream_whole(&path, |output| self.0.write(comment, output))
+        })
+        .map_err(|error| refused(&path, &error))
+    }
+
+    fn check<'py>(
+        &self,
+        py: Python<'py>,
+        tolerance: f64,
+        epsilon: f64,
+        run: Settings,
+    ) -> Outcome<Bound<'py, PyAny>> {
+        outcome(py, run.execute(py, |run| Ok(self.0.survey(tolerance, epsilon, run.observer)))?)
+    }
+}
+
+#[pyfunction]
+pub(crate) fn check_graph<'py>(
+    py: Python<'py>,
+    graph: GraphArrays,
+    tolerance: f64,
+    epsilon: f64,
+    run: Settings,
+) -> Outcome<Bound<'py, PyAny>> {
+    let edges = graph.edges()?;
+    let surveyed = run.execute(py, |run| {
+        let adjacency = Adjacency::new(&edges.to_petgraph::<Undirected>(), |edge| *edge.weight())
+            .map_err(invalid)?;
+        Ok(Survey::new(&adjacency, tolerance, epsilon, run.observer))
+    })?;
+    outcome(py, surveyed)
+}
+
+fn outcome(py: Python, (survey, ending): Surveyed) -> Outcome<Bound<PyAny>> {
+    let shortfall = match ending {
+        Err(ExpanderError::Spectral(error)) => Some(error.to_string()),
+        ending => ending.map(|()| None).map_err(invalid)?,
+    };
+    Ok((pythonize(py, &survey)?, shortfall))
+}

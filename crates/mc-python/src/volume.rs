@@ -1,0 +1,45 @@
+//! Volumes, and the words for any estimate.
+
+use mc_core::{Accuracy, Estimate};
+use mc_volume::VolumeError;
+use pyo3::prelude::*;
+use pythonize::pythonize;
+
+use crate::error::{Outcome, choice, invalid};
+use crate::model::Model;
+use crate::run::Settings;
+
+/// Gives the estimate, if there is one, and the setting.
+#[pyfunction]
+pub(crate) fn volume<'py>(
+    py: Python<'py>,
+    model: &Model,
+    method: &str,
+    accuracy: (f64, f64),
+    run: Settings,
+) -> Outcome<Bound<'py, PyAny>> {
+    let (method, accuracy) =
+        (choice("method", method)?, Accuracy::try_from(accuracy).map_err(invalid)?);
+    let (known, shortfall) = run.execute(py, |run| {
+        let body = model.0.body().map_err(invalid)?;
+        match mc_volume::volume(&body, method, accuracy, run) {
+            Ok(volume) => Ok(((Some(volume.estimate), volume.setting), None)),
+            Err(VolumeError::Unconverged(short, setting)) => {
+                Ok(((short.partial, setting), Some(short.to_string())))
+            }
+            Err(VolumeError::Prepare(error)) => Err(model.explain(&body, error, run.observer)),
+        }
+    })?;
+    Ok((pythonize(py, &known)?, shortfall))
+}
+
+#[pyfunction]
+pub(crate) fn describe_estimate(
+    ln_value: f64,
+    ln_interval: [f64; 2],
+    confidence: f64,
+    guarantee: &str,
+) -> PyResult<String> {
+    Ok(Estimate { ln_value, ln_interval, confidence, guarantee: choice("guarantee", guarantee)? }
+        .to_string())
+}
