@@ -4,28 +4,46 @@ use anyhow::{Context, Result, ensure};
 use mc_amplify::algorithms::MAX_PRIME_BITS;
 use mc_amplify::{BigUint, Probability};
 
+const FORMS: &str = "expected a number such as 0.25, 1/3, 1e-30 or 2^-128";
+
 /// A number such as `0.25`, `1/3`, `25%` or `2^-10`, as a factor and a power of two.
 fn scaled(text: &str) -> Result<(f64, f64)> {
     let text = text.replace("**", "^").replace('−', "-").to_lowercase();
-    let plain = |text: &str| {
-        mc_formats::matrix::number(text.trim_matches(['(', ')', ' ']))
-            .context("expected a number such as 0.25, 1/3, 1e-30 or 2^-128")
+    // As decimals, the comma of 1/1,000 would make it 1.
+    ensure!(
+        !text.split_once('/').is_some_and(|(_, below)| below.contains(',')),
+        "write the denominator without commas"
+    );
+    let plain =
+        |text: &str| mc_formats::matrix::number(text.trim_matches(['(', ')', ' '])).context(FORMS);
+    let power = |factor: f64, base: f64, exponent: f64| {
+        ensure!(base > 0.0, FORMS);
+        Ok(match factor / base.powf(-exponent) {
+            value if value.is_normal() => (value, 0.0),
+            _ => (factor, exponent * base.log2()),
+        })
     };
-    let power = |factor: f64, base: f64, exponent: f64| match factor / base.powf(-exponent) {
-        value if value.is_normal() => (value, 0.0),
-        _ => (factor, exponent * base.log2()),
-    };
-    Ok(match (text.split_once('^'), text.split_once('e')) {
-        (Some((base, exponent)), _) => match base.split_once('/') {
-            Some((above, base)) => power(plain(above)?, plain(base)?, -plain(exponent)?),
-            None => power(1.0, plain(base)?, plain(exponent)?),
-        },
+    let (factor, exponent) = match (text.split_once('^'), text.split_once('e')) {
+        (Some((base, exponent)), _) => {
+            let is_bracketed =
+                |text: &str| text.trim().starts_with('(') && text.trim().ends_with(')');
+            ensure!(
+                is_bracketed(exponent) || !exponent.contains(['/', '%']),
+                "put a fractional exponent in brackets, as in 2^(-1/2)"
+            );
+            match base.split_once('/').filter(|_| !is_bracketed(base)) {
+                Some((above, base)) => power(plain(above)?, plain(base)?, -plain(exponent)?)?,
+                None => power(1.0, plain(base)?, plain(exponent)?)?,
+            }
+        }
         // This keeps 1e-400 from vanishing.
         (_, Some((mantissa, exponent))) if !plain(&text)?.is_normal() => {
+            ensure!(!text.contains(['/', '%']), FORMS);
             (plain(mantissa)?, plain(exponent)? * 10_f64.log2())
         }
         _ => (plain(&text)?, 0.0),
-    })
+    };
+    Ok((factor, if factor == 0.0 { 0.0 } else { exponent }))
 }
 
 /// Rounded up where it would vanish, since an algorithm that never errs needs only one trial.
@@ -64,21 +82,29 @@ pub(super) fn integer(text: &str) -> Result<BigUint> {
         BigUint::parse_bytes(digits.as_bytes(), radix)
             .context("expected a whole number from 0 up, such as 97, 0x61 or 2^521-1")
     };
+    let expect_small = |least_bits: u64| {
+        ensure!(
+            least_bits <= MAX_PRIME_BITS,
+            "the number has more than the limit of {MAX_PRIME_BITS} bits"
+        );
+        Ok(())
+    };
     let power = |text: &str| {
         let Some((base, exponent)) = text.split_once('^') else { return literal(text) };
         let (base, exponent) =
             (literal(base)?, u32::try_from(literal(exponent)?).unwrap_or(u32::MAX));
-        ensure!(
-            base.bits().saturating_sub(1) * u64::from(exponent) <= MAX_PRIME_BITS,
-            "the number has more than the limit of {MAX_PRIME_BITS} bits"
-        );
+        expect_small(base.bits().saturating_sub(1) * u64::from(exponent))?;
         Ok(base.pow(exponent))
+    };
+    let times = |product: BigUint, factor: &str| {
+        let product = product * power(factor)?;
+        expect_small(product.bits().saturating_sub(1)).map(|()| product)
     };
     let (mut added, mut subtracted) = (BigUint::ZERO, BigUint::ZERO);
     for terms in text.split('+') {
         for (index, term) in terms.split('-').enumerate() {
             *(if index == 0 { &mut added } else { &mut subtracted }) +=
-                term.split('*').map(power).product::<Result<BigUint>>()?;
+                term.split('*').try_fold(1_u8.into(), times)?;
         }
     }
     ensure!(added >= subtracted, "the number is negative");
@@ -110,6 +136,24 @@ mod tests {
                 .iter()
                 .all(|text| target(text).is_err())
         );
+    }
+
+    #[test]
+    fn a_power_means_what_it_does_on_paper_or_is_refused() {
+        assert_eq!(
+            ["(3/4)^2", "3/4^2", "16^(-1/2)"].map(|text| rate(text).unwrap()),
+            [0.5625, 0.1875, 0.25]
+        );
+        assert_eq!(rate("0e2000").unwrap(), 0.0);
+        for text in ["2^-128/3", "-2^-2", "-2^0.5", "1/1,000", "1e-400/3", "1/1e400"] {
+            assert!(rate(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_product_is_held_to_the_limit_as_it_grows() {
+        assert_eq!(integer("2*2^32767-1").unwrap().bits(), MAX_PRIME_BITS);
+        assert!(integer(&["2^32768"; 10_000].join("*")).is_err());
     }
 
     #[test]
