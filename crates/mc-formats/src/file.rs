@@ -1,7 +1,7 @@
 //! From a path to text.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
@@ -24,6 +24,12 @@ pub enum ReadError {
     /// It is past [`MAX_FILE_BYTES`].
     #[error("{}: the file is larger than the limit of 1 GiB", .0.display())]
     TooLarge(PathBuf),
+    /// It holds nothing but spaces.
+    #[error("{}: the file is empty", .0.display())]
+    Empty(PathBuf),
+    /// It holds a zero byte, as workbooks, arrays and archives do.
+    #[error("{}: this is a binary file; save it as text in UTF-8, or end its name in .gz if it is gzipped", .0.display())]
+    Binary(PathBuf),
     /// It holds no valid body.
     #[cfg(feature = "model")]
     #[error("{}: {error}", path.display())]
@@ -68,20 +74,31 @@ pub enum ReadError {
 /// `.gz` is unpacked, and the limit then holds for the result.
 pub fn read_text(path: &Path) -> Result<String, ReadError> {
     let failed = |error| ReadError::Io { path: path.into(), error };
-    let file = File::open(path).map_err(failed)?;
-    let (length, mut bytes) = (file.metadata().map_err(failed)?.len(), Vec::new());
-    let source: Box<dyn Read> = match path.extension() {
-        Some(extension) if extension.eq_ignore_ascii_case("gz") => {
-            Box::new(MultiGzDecoder::new(file))
-        }
-        _ => Box::new(file),
+    let mut file = File::open(path).map_err(failed)?;
+    let metadata = file.metadata().map_err(failed)?;
+    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let within_limit = |length: u64| {
+        (length <= MAX_FILE_BYTES).then_some(length).ok_or(ReadError::TooLarge(path.into()))
     };
-    // Pipes and archives have no length until they are read.
-    if length > MAX_FILE_BYTES
-        || source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64
-            > MAX_FILE_BYTES
-    {
-        return Err(ReadError::TooLarge(path.into()));
+    let mut length = within_limit(metadata.len())?;
+    // An archive is measured before it is kept, so that refusing one takes no memory.
+    if is_packed && metadata.is_file() {
+        length = within_limit(copy(&file, true, &mut io::sink()).map_err(failed)?)?;
+        file.rewind().map_err(failed)?;
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let mut bytes = Vec::with_capacity(length as usize);
+    // A pipe has no length until it is read.
+    within_limit(copy(&file, is_packed, &mut bytes).map_err(failed)?)?;
+    match encoding_rs::UTF_8.decode(&bytes).0 {
+        text if text.trim_start().is_empty() => Err(ReadError::Empty(path.into())),
+        text if text.contains('\0') => Err(ReadError::Binary(path.into())),
+        text => Ok(text.into_owned()),
+    }
+}
+
+/// Stops one byte past the limit.
+fn copy(file: &File, is_packed: bool, output: &mut impl Write) -> io::Result<u64> {
+    let source: Box<dyn Read> =
+        if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+    io::copy(&mut source.take(MAX_FILE_BYTES + 1), output)
 }

@@ -25,7 +25,8 @@ pub fn stream_whole<E: From<io::Error>>(
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return buffered(&File::create(path)?);
     }
-    let file = AtomicWriteFile::open(path)?;
+    // A link is written through, and stays a link.
+    let file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
     buffered(file.as_file())?;
     Ok(file.commit()?)
 }

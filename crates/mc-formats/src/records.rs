@@ -2,6 +2,18 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
+use crate::text::lines;
+
+/// Room for the names of 50,000 columns. Cells take many times the memory of their text.
+const MAX_LINE_BYTES: usize = 4 << 20;
+/// What is expected in place of a [`long_line`].
+pub(crate) const SHORT_LINE: &str = "a row within the limit of 4 MiB";
+
+/// The first line that is too long to be split into cells, with its number.
+pub(crate) fn long_line(text: &str) -> Option<(usize, &str)> {
+    lines(text).find(|(_, line)| line.len() > MAX_LINE_BYTES)
+}
+
 /// The mark that separates the cells of most of these lines, or else a space.
 pub(crate) fn separator<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> u8 {
     let separates = |mark: &u8| {

@@ -22,6 +22,16 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')))
 }
 
+/// What is expected in place of a name that [`is_garbled`].
+#[cfg(feature = "matrix")]
+pub(crate) const IN_UTF8: &str = "names in UTF-8 (save the file in that encoding)";
+
+/// Whether a name lost a character in decoding. Titles and comments may, since they are skipped.
+#[cfg(feature = "matrix")]
+pub(crate) fn is_garbled(name: &str) -> bool {
+    name.contains(char::REPLACEMENT_CHARACTER)
+}
+
 /// The text, cut to a length that fits a message.
 pub(crate) fn quoted(text: &str) -> String {
     let shown: String = text.chars().take(40).collect();

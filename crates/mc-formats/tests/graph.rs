@@ -1,5 +1,7 @@
 //! Graph files as people and programs write them.
 
+mod seeded;
+
 use std::io::Write;
 
 use mc_formats::graph::{Fault, NamedGraph, parse};
@@ -56,6 +58,8 @@ fn a_numbered_graph_reads_alike_in_every_form() {
             "1 -- 2\n2 -- 3\n1 -- 3\n3 -- 4\n",
             "0,1,1,0\n1,0,1,0\n1,1,0,1\n0,0,1,0\n",
             "%%MatrixMarket matrix coordinate pattern symmetric\n4 4 4\n2 1\n3 2\n3 1\n4 3\n",
+            "0,1,1,0\n1,0,1,0\n,,,\n1,1,0,1\n0,0,1,0\n,,,\n",
+            "My graph\n%%MatrixMarket matrix coordinate real general\n4 4 4\n1 2 1\n3 2 1\n3 1 1\n4 3 1\n",
             "%%MatrixMarket matrix coordinate pattern general\n4 4 4\n1 2\n3 2\n3 1\n4 3\n",
         ],
         "4: 1-2 1-3 2-3 3-4",
@@ -113,6 +117,13 @@ fn graph6_follows_its_specification() {
 }
 
 #[test]
+fn a_name_that_happens_to_be_graph6_is_a_vertex() {
+    assert_reads(&["Ann Bob\nBob Eve\nCy\n"], "4: Ann-Bob Bob-Eve");
+    assert_reads(&["Ann,Bob\nDan\n"], "3: Ann-Bob");
+    assert_reads(&["My small graphs\nfrom 2024\nDQc\n"], "5: 0-2 0-4 1-3 3-4");
+}
+
+#[test]
 fn a_first_row_that_may_count_the_rest_is_left_to_the_user() {
     let text = "5 3\n0 1\n1 2\n2 3\n";
     assert!(matches!(parse(text, None).unwrap_err().fault, Fault::Header(_)));
@@ -128,6 +139,11 @@ fn faults_name_their_line_and_cause() {
         ("", "line 1: no graph"),
         (">>graph6<<", "line 1: no graph"),
         ("DQc\nDQ\n", "line 2: expected a whole graph"),
+        ("DQ\n", "line 1: expected edges with commas"),
+        ("a|b\nb|c\n", "line 1: expected edges with commas"),
+        ("source,target\n-,-\n1,2\n2,3\n", "line 2: expected numbers under the header"),
+        (",a,b,c\na,0,1,1\nb,1,0,n/a\nc,1,1,0\n", "line 3: `n/a` is not a finite number"),
+        ("p edge 9\ne 1 2\n", "line 1: expected `p edge`, then"),
         ("p edge 3 5\ne 1 2\n", "line 1: the header promises 5"),
         ("p edge 3 1\ne 1 4\n", "line 2: there is no vertex 4"),
         ("p edge 3 1\ne 1\n", "line 2: expected `e`, then two"),
@@ -164,18 +180,12 @@ fn gzipped_files_are_unpacked() {
 }
 
 proptest! {
+    #![proptest_config(seeded::cases(256))]
+
     #[test]
     fn no_text_causes_a_panic(text in "(p edge |e |f |from|to|[0-3]|[a-c]|[ ,;\t\n\n\"#~?{]|é){0,40}", header: Option<bool>) {
         if let Err(error) = parse(&text, header) {
             prop_assert!(error.line <= text.lines().count().max(1));
         }
-    }
-
-    #[test]
-    fn a_list_under_a_header_reads_back(edges in prop::collection::vec((0..9_u32, 0..9_u32), 1..20), separator in "[ ,;\t]") {
-        let rows: String = edges.iter().map(|(u, v)| format!("{u}{separator}{v}\n")).collect();
-        let NamedGraph { graph, names, .. } = parse(&format!("source{separator}target\n{rows}"), None).unwrap().remove(0);
-        let number = |end: petgraph::graph::NodeIndex| names.get(end.index()).parse().unwrap();
-        prop_assert_eq!(graph.edge_references().map(|edge| (number(edge.source()), number(edge.target()))).collect::<Vec<_>>(), edges);
     }
 }

@@ -3,6 +3,8 @@
 #![cfg(feature = "ine")]
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
 
+mod seeded;
+
 use mc_formats::ine::{Fault, IneError, parse};
 use mc_volume::{BodyError, ParseNumberError};
 use proptest::prelude::*;
@@ -91,6 +93,27 @@ fn options_that_keep_the_body_are_ignored() {
 }
 
 #[test]
+fn free_text_does_not_overrule_the_representation() {
+    let segment = |before: &str, after: &str| {
+        contents(&format!("{before}\nbegin 2 2 integer 1 3 1 5 end\n{after}"))
+    };
+    let hull = segment("V-representation", "");
+    assert_ne!(segment("", ""), hull);
+    for (before, after) in [
+        ("V-representation\nmade from its H-representation", ""),
+        ("V-representation", "its H-representation has two rows"),
+        ("segment V-representation", ""),
+        ("V–Representation:", ""),
+        ("V representation", ""),
+        ("", "hull"),
+    ] {
+        assert_eq!(segment(before, after), hull, "{before}");
+    }
+    assert_same("end\n", "end\nits V-representation has two rows");
+    assert_eq!(fault("end\n", "end\nV-representation\n"), (9, Fault::Representation));
+}
+
+#[test]
 fn nonnegative_adds_the_orthant() {
     assert_eq!(
         contents("nonnegative\nlinearity 1 1\nbegin 1 3 rational 1/2 -1 -1 end"),
@@ -132,6 +155,8 @@ fn faults_have_a_line_and_a_cause() {
 }
 
 proptest! {
+    #![proptest_config(seeded::cases(256))]
+
     #[test]
     fn a_damaged_file_is_read_or_refused_at_one_of_its_lines(
         at in 0..CLEAN.len(),

@@ -3,6 +3,8 @@
 #![cfg(feature = "matrix")]
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
 
+mod seeded;
+
 use mc_formats::matrix::{Fault, parse};
 use proptest::prelude::*;
 
@@ -45,6 +47,7 @@ fn bare_tables() {
         "Survey, 2024\n0.25,0.75\n1,0",
         "Table 1\n0.25 0.75\n1 0",
         "0,250;0,750\n1,000;-",
+        "0.250;0.750\n1.000;0",
     ] {
         assert_reads(text, &[]);
     }
@@ -96,6 +99,12 @@ fn numbers_as_labels() {
 fn faults_in_a_table() {
     assert_eq!(fault(",a,quit\na,1,0\njoin,0,1"), (2, Fault::Labels("`quit`".into())));
     assert_eq!(fault("\"1,200\",300\n4,5"), (1, Fault::Comma("`1,200`".into())));
+    for text in ["1.200;300\n4;5", "1.200\t0,5\n4\t5"] {
+        assert_eq!(fault(text), (1, Fault::Comma("`1.200`".into())));
+    }
+    assert!(
+        matches!(fault("a,M\u{fffd}ller\n0,1\n1,0").1, Fault::Expected(form) if form.contains("UTF-8"))
+    );
     assert_eq!(fault("from,to,p\n0,1,1\n1,0,0.5\n1,1,0.5"), (1, Fault::EdgeList));
     assert_eq!(fault("only words"), (1, Fault::Empty));
     assert_eq!(fault("0.5,0.5\n\n0.5,NaN"), (3, Fault::Number("`NaN`".into())));
@@ -114,7 +123,7 @@ fn matrix_market() {
         &[],
     );
     assert_reads(&market("ARRAY Real General", "2 2\n0.25\n1\n0.75\n0"), &[]);
-    let mirrored = [(1, 0, 1.0), (0, 1, 1.0), (1, 1, 1.0)];
+    let mirrored = [(1, 0, 1.0), (1, 1, 1.0), (0, 1, 1.0)];
     for (kind, body) in [
         ("coordinate pattern symmetric", "2 2 2\n2 1\n2 2"),
         ("array integer symmetric", "2 2\n0\n1\n1"),
@@ -124,6 +133,10 @@ fn matrix_market() {
 
     let general = |body| fault(&market("coordinate real general", body));
     assert_eq!(fault(&market("coordinate complex general", "1 1 0")), (1, Fault::Banner));
+    assert_eq!(
+        fault(&market("coordinate real symmetric", "2 2 2\n2 1 1\n1 2 1")),
+        (6, Fault::Mirrored(1, 2))
+    );
     assert_eq!(general("2 3 0"), (4, Fault::NotSquare(2, 3)));
     assert_eq!(general("2 2 1\n0 1 1"), (5, Fault::Index(2)));
     assert_eq!(general("2 2 1\n1 1 inf"), (5, Fault::Number("`inf`".into())));
@@ -134,7 +147,7 @@ fn matrix_market() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(5000))]
+    #![proptest_config(seeded::cases(5000))]
 
     #[test]
     fn any_small_table_is_read_or_refused(text in "([01a,;\"\t ]{0,7}[\n\r]){0,5}") {

@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
 
+mod seeded;
+
 use mc_formats::model::parse;
 use proptest::prelude::*;
 
@@ -63,6 +65,48 @@ fn a_network_reads_alike_in_every_form() {
 }
 
 #[test]
+fn species_are_told_apart_by_their_ids() {
+    let text = sbml("", "", [""; 2], "").replace("M_out", "a");
+    assert_eq!(summary(&text.replace("true", "False")), "in(e) use__D |  | -1 0 0; 1 -0.5 0");
+    assert_eq!(summary(&text.replace("true", "True")), "in(e) use__D |  | 1 -0.5 0");
+}
+
+#[test]
+fn sbml_that_would_be_misread_is_refused() {
+    let with = |rest: &str| sbml(r#"f:upperFluxBound="b""#, "", [""; 2], rest);
+    let changed = |from: &str, to: &str| sbml("", "", [""; 2], "").replacen(from, to, 1);
+    let ruled = |rule: &str| {
+        with(&format!(
+            r#"<listOfParameters><parameter id="b" value="1"/></listOfParameters><listOfRules><{rule} variable="b"/></listOfRules>"#
+        ))
+    };
+    let bounded = |reaction: &str, operation: &str| {
+        with(&format!(
+            r#"<listOfFluxBounds><fluxBound reaction="{reaction}" operation="{operation}" value="1"/></listOfFluxBounds>"#
+        ))
+    };
+    for (text, expected) in [
+        (ruled("assignmentRule"), "line 5: bounds given by formulas"),
+        (ruled("rateRule"), "line 5: bounds given by formulas"),
+        (bounded("R_use__D", "le"), "line 3: expected `lessEqual`"),
+        (bounded("use", "equal"), "line 3: expected a reaction of the model"),
+        (with("<listOfSubmodels><submodel/></listOfSubmodels>"), "line 3: submodels are not read"),
+        (changed("<sbml", r#"<sbml level="1""#), "line 2: expected SBML of level 2 or 3"),
+        (changed("<sbml", r#"<sbml level="3""#), "line 5: expected a `stoichiometry`"),
+        (changed("M_out", "M_Out"), "line 5: expected a species of the model"),
+        (changed("true", "yes"), "line 3: expected `true` or `false`"),
+    ] {
+        let message = parse(&text).unwrap_err().to_string();
+        assert!(message.starts_with(expected), "{text}: {message}");
+    }
+}
+
+#[test]
+fn a_sign_does_not_make_decimals_look_like_thousands() {
+    assert_eq!(summary("2;-0,125;<=;6\n"), "x1 x2 | 2 -0.125 6 | ");
+}
+
+#[test]
 fn variables_without_names_are_numbered() {
     for text in ["2 3 <= 6\n", "begin 1 3 integer 6 -2 -3 end"] {
         assert_eq!(summary(text), "x1 x2 | 2 3 6 | ");
@@ -93,6 +137,15 @@ fn faults_name_their_line_and_cause() {
         ("x,y,,\n1,1,<=,1\n1,2,<=,\n".into(), "line 3: expected a finite number"),
         ("x,y,,\n1,2,le,1\n1,1,<=,1\n".into(), "line 2: expected the names"),
         ("x;y;;\n1;2;<=;1,200\n".into(), "line 2: expected numbers without grouping"),
+        ("x;y;;\n1;2;<=;-123,456\n".into(), "line 2: expected numbers without grouping"),
+        ("x;y;;\n0,5;2;<=;1.200\n".into(), "line 2: expected numbers without grouping"),
+        ("x,y,,\n1,2,<=,2,5\n".into(), "line 2: expected the coefficients, the relation"),
+        ("b,,x,y\n9,>=,1,2\n".into(), "line 2: expected the coefficients, the relation"),
+        ("x,M\u{fffd}ller,,\n1,2,<=,2\n".into(), "line 1: expected names in UTF-8"),
+        (
+            r#"{"metabolites": [{"id": "a", "_bound": 2}], "reactions": []}"#.into(),
+            "line 1: balances other",
+        ),
         ("{\n\"reactions\": [\n{\"id\": \"v\"}]}".into(), "line 3: expected a reaction with"),
         ("{\n\"reactions\": [".into(), "line 2: malformed JSON"),
         ("<sbml>\n<model>\n</sbml>".into(), "line 3: malformed XML"),
@@ -105,6 +158,8 @@ fn faults_name_their_line_and_cause() {
 }
 
 proptest! {
+    #![proptest_config(seeded::cases(256))]
+
     #[test]
     fn no_table_causes_a_panic(text in "(<=|=|x|name|[0-2]|[,,,;\n\n \"%]|é){0,40}") {
         if let Ok(model) = parse(&text) {

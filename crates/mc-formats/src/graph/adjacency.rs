@@ -34,15 +34,26 @@ fn is_symmetric(entries: &mut [(usize, usize, f64)]) -> bool {
     })
 }
 
-/// The matrix in a square table, unless that is better read as a list of edges.
-pub(super) fn from_table(text: &str) -> Option<Matrix> {
+/// The matrix in a square table, unless that is better read as a list of edges. The error is a cell
+/// that is no number, in a table too wide for a plain list.
+pub(super) fn from_table(text: &str) -> Result<Option<Matrix>, GraphFileError> {
     // A long list is told by its shape, without being parsed twice.
     let mut shapes = HashMap::<usize, usize>::new();
-    for (_, line) in lines(text).filter(|(_, line)| !line.trim().is_empty()).take(64) {
+    for (_, line) in lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)).take(64) {
         *shapes.entry(line.split([',', ';', '\t', ' ']).count()).or_default() += 1;
     }
-    let (width, rows) = shapes.into_iter().max_by_key(|&(width, rows)| (rows, width))?;
-    let mut matrix = (rows <= width + 1).then(|| matrix::parse(text).ok())??;
+    let (width, rows) =
+        shapes.into_iter().max_by_key(|&(width, rows)| (rows, width)).unwrap_or_default();
+    match (rows <= width + 1).then(|| matrix::parse(text)) {
+        Some(Ok(mut matrix)) => Ok(is_adjacency(&mut matrix, text).then_some(matrix)),
+        Some(Err(error)) if width > 3 && matches!(error.fault, matrix::Fault::Number(_)) => {
+            Err(Fault::Matrix(error.fault).at(error.line))
+        }
+        _ => Ok(None),
+    }
+}
+
+fn is_adjacency(matrix: &mut Matrix, text: &str) -> bool {
     let is_binary = matrix.entries.iter().all(|entry| entry.2 == 1.0);
     let is_hollow = matrix.entries.iter().all(|(i, j, _)| i != j);
     let heads = |labels: &Vec<String>, line: &str| {
@@ -65,7 +76,7 @@ pub(super) fn from_table(text: &str) -> Option<Matrix> {
             };
             matrix.size == 3 && entry(0) == entry(1)
         });
-    let is_adjacency = match matrix.size {
+    match matrix.size {
         // As a list, `0 1` and `1 0` give the same graph but for the repeat.
         ..2 => false,
         2 => {
@@ -81,6 +92,5 @@ pub(super) fn from_table(text: &str) -> Option<Matrix> {
                 || is_headed_by_its_rows
                 || ((size > 3 || would_loop) && is_symmetric(&mut matrix.entries))
         }
-    };
-    is_adjacency.then_some(matrix)
+    }
 }

@@ -15,7 +15,11 @@ fn is_telling(line: &str) -> bool {
     let words: Vec<&str> = words(line).take(4).collect();
     let are_numbers = |words: &[&str]| words.iter().all(|word| word.parse::<u64>().is_ok());
     match words[..] {
-        ["p" | "P", _, n, m] => are_numbers(&[n, m]),
+        ["p" | "P", _, n, m] if are_numbers(&[n, m]) => true,
+        // A broken `p` line must not pass for a title, since it alone tells of isolated vertices.
+        ["p" | "P", format, count, ..] => {
+            format.eq_ignore_ascii_case("edge") && count.starts_with(|c: char| c.is_ascii_digit())
+        }
         ["e" | "E", u, v, ..] => are_numbers(&[u, v]),
         _ => false,
     }
@@ -74,8 +78,12 @@ pub(super) fn parse(text: &str) -> Result<NamedGraph, GraphFileError> {
                 }
             }
             "p" | "P" if header.is_none() && edges.is_empty() => {
-                let Ok(&[n, m]) =
-                    words.skip(1).map(str::parse).collect::<Result<Vec<usize>, _>>().as_deref()
+                let Ok(&[n, m]) = words
+                    .skip(1)
+                    .take(3)
+                    .map(str::parse)
+                    .collect::<Result<Vec<usize>, _>>()
+                    .as_deref()
                 else {
                     return Err(expected("`p edge`, then the numbers of vertices and edges"));
                 };

@@ -3,25 +3,30 @@
 use std::convert::Infallible;
 
 use super::heading::{Heading, Row};
-use super::names::{Register, integer};
+use super::names::{Register, integer, is_word};
 use super::remarks::{promise, without_remarks};
 use super::{Fault, GraphFileError, MAX_VERTICES, NamedGraph};
 use crate::matrix::number;
-use crate::records::{for_each_record, separator};
-use crate::text::{lines, quoted};
+use crate::records::{SHORT_LINE, for_each_record, long_line, separator};
+use crate::text::{IN_UTF8, is_garbled, lines, quoted};
 
 /// The rows that show the layout.
 const HEAD: usize = 64;
 
 pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, GraphFileError> {
+    if let Some((at, line)) = long_line(text) {
+        return Err(Fault::Expected(SHORT_LINE, quoted(line)).at(at));
+    }
     let mut content: Vec<(usize, &str)> = Vec::new();
     for (at, line) in lines(text) {
         let line = without_remarks(line, !content.is_empty()).map_err(|fault| fault.at(at))?;
         content.extend((!line.trim().is_empty()).then_some((at, line)));
     }
     let head = &content[..content.len().min(HEAD)];
-    let separator =
-        separator(head.iter().rev().take(head.len().div_ceil(2)).map(|(_, line)| *line));
+    // Titles may mislead about the separator, and a vertex on its own says nothing of it.
+    let divided =
+        head.iter().map(|(_, line)| *line).filter(|line| line.contains([',', ';', '\t', ' ']));
+    let separator = separator(divided.clone().rev().take(divided.count().div_ceil(2)));
     let mut rows: Vec<Row> = Vec::new();
     let Ok(()) = for_each_record(head, separator, |line, cells| {
         let is_quoted = head.iter().any(|&(at, text)| at == line && text.starts_with('"'));
@@ -51,6 +56,10 @@ pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, Grap
     })?;
     drop(content);
     let cells: Vec<&str> = first.filled().collect();
+    let expected = |form| Fault::Expected(form, quoted(&cells.join(" "))).at(first.line);
+    if heading.has_header && reader.starts_with_units() {
+        return Err(expected("numbers under the header, as in the rows that follow"));
+    }
     if header.is_none() && !heading.has_header && reader.may_start_with_header(&cells) {
         return Err(Fault::Header(quoted(&cells.join(" "))).at(first.line));
     }
@@ -62,8 +71,17 @@ pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, Grap
     if let Some(count) = cells.first().and_then(|cell| integer(cell)).filter(|_| skips_first) {
         vertices = count as usize;
     }
+    // With an unknown separator, or graph6 that is cut short, every row would pass for a vertex.
+    if edges == 0 && vertices == 0 && !heading.has_header && header.is_none() {
+        return Err(expected(
+            "edges with commas, semicolons, tabs or spaces between their ends, or a whole graph in graph6",
+        ));
+    }
+    if vertices > MAX_VERTICES {
+        return Err(Fault::TooLarge.at(at));
+    }
     ends.extend(loners);
-    let (vertices, names) = register.finish(&mut ends, vertices.min(MAX_VERTICES + 1));
+    let (vertices, names) = register.finish(&mut ends, vertices);
     if vertices > MAX_VERTICES {
         return Err(Fault::TooLarge.at(1));
     }
@@ -102,9 +120,7 @@ impl Reader<'_> {
         let filled = || without_arrow(cells).filter(|cell| !cell.is_empty());
         let mut are_weights = true;
         match ends {
-            _ if ends.iter().any(|end| end.contains('\u{fffd}')) => {
-                return Err("names in UTF-8 (save the file in that encoding)");
-            }
+            _ if ends.into_iter().any(is_garbled) => return Err(IN_UTF8),
             _ if ends.iter().any(|end| end.contains('\n')) => {
                 return Err("a name on one line, with its closing quote");
             }
@@ -129,6 +145,12 @@ impl Reader<'_> {
         // Without a header, further cells may be further neighbours, or parts of a name.
         let is_plain = are_weights && (self.loners.is_empty() || self.width <= Some(2));
         (self.trusts_columns || is_plain).then_some(()).ok_or("rows alike, each the two ends of an edge and perhaps its weight (other columns need a header such as source, target)")
+    }
+
+    /// Whether the first edge has words for ends, and several follow that all have numbers.
+    fn starts_with_units(&self) -> bool {
+        let words = self.ends.iter().map(|&key| is_word(key));
+        self.ends.len() > 4 && words.enumerate().all(|(at, is_word)| is_word == (at < 2))
     }
 
     /// Whether the first row has names that never recur, or numbers that could count what follows.

@@ -23,6 +23,8 @@ use crate::matrix;
 
 /// The most vertices in a file.
 pub const MAX_VERTICES: usize = 20_000_000;
+/// The most edges in a graph6 file, which packs six in a byte.
+pub const MAX_GRAPH6_EDGES: usize = 200_000_000;
 
 /// A graph as a file gave it.
 #[derive(Clone, Debug)]
@@ -110,6 +112,9 @@ pub enum Fault {
     /// It is past [`MAX_VERTICES`].
     #[error("the graph has more than the limit of {MAX_VERTICES} vertices")]
     TooLarge,
+    /// It is past [`MAX_GRAPH6_EDGES`].
+    #[error("the file has more than the limit of {MAX_GRAPH6_EDGES} edges")]
+    TooDense,
     /// A file has fewer edges than it says.
     #[error("the header promises {promised} edges, but the file has {found}; it may be cut short")]
     Count {
@@ -159,10 +164,12 @@ pub fn parse(text: &str, header: Option<bool>) -> Result<Vec<NamedGraph>, GraphF
         dimacs::parse(text)?
     } else if let Some(format) = foreign_format(text) {
         return Err(Fault::Unsupported(format).at(1));
-    } else if let Some(matrix) = adjacency::from_table(text) {
-        adjacency::from_matrix(matrix)?
     } else {
-        edge_list::parse(text, header)?
+        match adjacency::from_table(text) {
+            Ok(Some(matrix)) => adjacency::from_matrix(matrix)?,
+            Ok(None) => edge_list::parse(text, header)?,
+            Err(bad_cell) => edge_list::parse(text, header).or(Err(bad_cell))?,
+        }
     };
     Ok(vec![graph])
 }
@@ -172,7 +179,6 @@ fn foreign_format(text: &str) -> Option<&'static str> {
     let start: String = text.trim_start().chars().take(200).collect::<String>().to_lowercase();
     let begins = |marks: &[&str]| marks.iter().any(|mark| start.starts_with(mark));
     [
-        (start.contains('\0'), "a binary file"),
         (begins(&["<?xml", "<graphml", "<gexf"]), "XML"),
         (begins(&["{", "["]), "JSON"),
         (

@@ -39,6 +39,10 @@ pub(super) fn integer(cell: &str) -> Option<u64> {
 /// The bit that marks a key as the index of a word, and not a number.
 const WORD: u64 = 1 << 63;
 
+pub(super) fn is_word(key: u64) -> bool {
+    key >= WORD
+}
+
 /// Turns names into keys as they are read, and the keys into vertices at the end.
 #[derive(Default)]
 pub(super) struct Register {
@@ -87,7 +91,7 @@ impl Register {
             (true, true) => Names::From(first),
             (true, false) => Names::Numbers(known),
             _ => {
-                let numbers = known.iter().take_while(|&&key| key < WORD).map(u64::to_string);
+                let numbers = known.iter().take_while(|&&key| !is_word(key)).map(u64::to_string);
                 Names::Words(numbers.chain(words.into_iter().map(|(word, _)| word)).collect())
             }
         };

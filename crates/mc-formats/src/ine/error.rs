@@ -63,6 +63,9 @@ pub enum Fault {
     /// lrs ignores `nonnegative` after the matrix, though its writer hardly meant that.
     #[error("`nonnegative` must come before `begin`")]
     LateNonnegative,
+    /// A representation is named too late, or against the option `hull`.
+    #[error("the representation must be named once, before `begin`")]
+    Representation,
     /// A second matrix follows the first.
     #[error("a second matrix begins here; put each body in a file of its own")]
     SecondMatrix,

@@ -47,6 +47,7 @@ pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
     let mut options = Options::default();
     options.read(&mut words)?.ok_or(Fault::NoBegin.at(words.last_line))?;
     let nonnegative = options.nonnegative.take().is_some();
+    let is_generators = options.is_generators();
 
     let (promised, columns) = read_header(&mut words).ok_or(Fault::Header.at(words.last_line))?;
     let header = words.last_line;
@@ -60,6 +61,10 @@ pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
     if let Some(line) = options.nonnegative {
         return Err(Fault::LateNonnegative.at(line));
     }
+    let is_generators = is_generators || options.hull;
+    if let Some((line, _)) = options.statement.filter(|late| late.1 != is_generators) {
+        return Err(Fault::Representation.at(line));
+    }
     let mut relations = vec![Relation::AtLeast; rows.len()];
     for (row, line) in options.linearity {
         let relation = relations.get_mut(row.wrapping_sub(1));
@@ -67,7 +72,7 @@ pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
     }
     let mut equalities: Vec<bool> =
         relations.iter().map(|&relation| relation == Relation::Equal).collect();
-    if options.is_generators {
+    if is_generators {
         let body =
             generated(polytope.variables(), rows, &equalities).map_err(|fault| fault.at(header))?;
         return Ok(Polyhedron { body, equalities: Vec::new() });

@@ -8,13 +8,22 @@ use super::words::{Word, Words};
 pub(super) struct Options {
     /// Each row that is an equality, counted from 1, with the line that says so.
     pub(super) linearity: Vec<(usize, usize)>,
-    /// Whether the rows are points and rays.
-    pub(super) is_generators: bool,
+    /// The last line that opens by naming a representation, and whether that has points and rays.
+    pub(super) statement: Option<(usize, bool)>,
+    /// The same, for the last that is named within free text.
+    mention: Option<bool>,
+    /// Whether the old option for points and rays is given, which may follow the matrix.
+    pub(super) hull: bool,
     /// The line that adds x ≥ 0.
     pub(super) nonnegative: Option<usize>,
 }
 
 impl Options {
+    /// Whether the text so far announces points and rays.
+    pub(super) fn is_generators(&self) -> bool {
+        self.statement.map(|statement| statement.1).or(self.mention).unwrap_or(false)
+    }
+
     /// Reads up to a `begin` and returns its line, or `None` at the end of the text.
     ///
     /// Free text may hold any word, so a keyword counts only where what follows fits it.
@@ -34,10 +43,14 @@ impl Options {
                 if is_alone || words.peek_on_line().is_some_and(is_number) {
                     self.read_linearity(words).ok_or(Fault::Linearity.at(word.line))?;
                 }
-            } else if word.is("H-representation") {
-                self.is_generators = false;
-            } else if word.is("V-representation") || (is_alone && word.is("hull")) {
-                self.is_generators = true;
+            } else if let Some(is_generators) = representation(word, *words) {
+                if word.starts_line {
+                    self.statement = Some((word.line, is_generators));
+                } else {
+                    self.mention = Some(is_generators);
+                }
+            } else if is_alone && word.is("hull") {
+                self.hull = true;
             } else if is_alone && word.is("nonnegative") {
                 self.nonnegative = Some(word.line);
             } else if word.starts_line && word.text.to_ascii_lowercase().starts_with("linearity") {
@@ -63,4 +76,13 @@ impl Options {
         let more = words.peek_on_line().is_some_and(|word| word.text.parse::<usize>().is_ok());
         (!more && numbers.len() - 1 == numbers[0].0).then(|| self.linearity.extend(&numbers[1..]))
     }
+}
+
+/// Whether a word names the V-representation, or else the H. Any dash will do, or none.
+fn representation(word: Word, after: Words) -> Option<bool> {
+    let rest = word.text.strip_prefix(['H', 'h', 'V', 'v'])?;
+    let rest = if rest.is_empty() { after.peek_on_line()?.text } else { rest };
+    rest.trim_matches(|c: char| !c.is_alphanumeric())
+        .eq_ignore_ascii_case("representation")
+        .then(|| word.text.starts_with(['V', 'v']))
 }

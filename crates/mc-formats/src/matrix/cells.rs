@@ -11,6 +11,7 @@ use crate::text::lines;
 pub(crate) struct Row {
     pub(crate) line: usize,
     pub(crate) cells: StringRecord,
+    separator: u8,
 }
 
 impl Row {
@@ -32,29 +33,36 @@ pub(crate) fn rows(text: &str) -> Vec<Row> {
         .iter()
         .map(|(_, line)| *line)
         .filter(|line| line.contains(|c: char| c.is_ascii_digit()));
-    let mut rows = Vec::new();
-    let Ok(()) = for_each_record(&content, separator(with_digits), |line, cells| {
-        rows.push(Row { line, cells: cells.into() });
+    let (mut rows, separator) = (Vec::new(), separator(with_digits));
+    let Ok(()) = for_each_record(&content, separator, |line, cells| {
+        rows.push(Row { line, cells: cells.into(), separator });
         Ok::<_, Infallible>(())
     });
     rows
 }
 
-/// A cell such as `1,200`, unless another shows that commas mark decimals.
-pub(crate) fn ambiguous_comma<'a>(
-    body: &'a [Row],
-    columns: &[usize],
-) -> Option<(&'a Row, &'a str)> {
-    let cells = body.iter().flat_map(|row| columns.iter().map(move |&j| (row, row.cell(j))));
-    let with_commas: Vec<_> = cells.filter(|(_, cell)| cell.contains(',')).collect();
-    let may_be_thousands = |cell: &str| {
-        cell.split_once(',')
-            .is_some_and(|(high, low)| !high.starts_with('0') && high.len() <= 3 && low.len() == 3)
+/// A cell such as `1,200`, unless another shows that commas mark decimals. `1.200` is as doubtful
+/// among semicolons or decimal commas, since those who write them group digits with points.
+pub(crate) fn ambiguous_mark<'a>(body: &'a [Row], columns: &[usize]) -> Option<(&'a Row, &'a str)> {
+    let with = |mark: char| {
+        let cells = body.iter().flat_map(|row| columns.iter().map(move |&j| (row, row.cell(j))));
+        cells.filter(move |(_, cell)| cell.contains(mark))
     };
-    with_commas
-        .first()
-        .copied()
-        .filter(|_| with_commas.iter().all(|(_, cell)| may_be_thousands(cell)))
+    let doubtful = |mark: char| {
+        let may_be_thousands = |(_, cell): (&Row, &str)| {
+            cell.split('/').filter_map(|part| part.split_once(mark)).all(|(high, low)| {
+                let high = high.trim_start_matches(['+', '-', '−']);
+                (1..=3).contains(&high.len())
+                    && !high.starts_with('0')
+                    && low.len() == 3
+                    && low.bytes().all(|byte| byte.is_ascii_digit())
+            })
+        };
+        with(mark).next().filter(|_| with(mark).all(may_be_thousands))
+    };
+    doubtful(',').or_else(|| {
+        doubtful('.').filter(|(row, _)| row.separator == b';' || with(',').next().is_some())
+    })
 }
 
 /// A decimal with a point or a comma, a fraction, a percentage, or the dash that stands for zero.

@@ -47,9 +47,11 @@ impl<'a> Layout<'a> {
         let width = body.last().map_or(0, |row| row.cells.len());
         let aligned =
             header.filter(|row| row.cells.len() == width && row.filled().count() >= body.len());
-        let is_used = |&j: &usize| body.iter().chain(aligned).any(|row| !row.cell(j).is_empty());
-        let used =
-            (0..width).find(is_used).unwrap_or(0)..(0..width).rfind(is_used).map_or(0, |j| j + 1);
+        let used = body
+            .iter()
+            .chain(aligned)
+            .flat_map(|row| (0..width.min(row.cells.len())).filter(|&j| !row.cell(j).is_empty()));
+        let used = used.clone().min().unwrap_or(0)..used.max().map_or(0, |j| j + 1);
         Self { header, body, columns: if width == body.len() { 0..width } else { used } }
     }
 

@@ -1,29 +1,36 @@
 //! Matrix Market files.
 
+use std::collections::HashMap;
+
 use super::{Fault, Matrix, MatrixFileError};
 use crate::text::{lines, quoted};
 
+pub(super) fn is_banner(line: &str) -> bool {
+    let start = line.trim_start_matches(|c: char| c.is_whitespace() || "%\"\u{feff}".contains(c));
+    start.get(..12).is_some_and(|mark| mark.eq_ignore_ascii_case("MatrixMarket"))
+}
+
 pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     let mut lines = lines(text).filter(|(_, line)| !line.trim().is_empty());
-    let (at, banner) = lines.next().ok_or(Fault::Empty.at(1))?;
+    let (at, banner) = lines.find(|(_, line)| is_banner(line)).ok_or(Fault::Empty.at(1))?;
     let banner = banner.to_ascii_lowercase();
-    let (is_dense, is_pattern, is_symmetric) = match banner.split_whitespace().collect::<Vec<_>>()[..]
-    {
-        [
-            _,
-            "matrix",
-            layout @ ("coordinate" | "array"),
-            field @ ("real" | "double" | "integer" | "pattern"),
-            symmetry @ ("general" | "symmetric"),
-        ] if (layout, field) != ("array", "pattern") => {
-            (layout == "array", field == "pattern", symmetry == "symmetric")
-        }
-        _ => return Err(Fault::Banner.at(at)),
-    };
+    let (is_dense, is_pattern, is_symmetric) =
+        match banner.split_whitespace().take(6).collect::<Vec<_>>()[..] {
+            [
+                _,
+                "matrix",
+                layout @ ("coordinate" | "array"),
+                field @ ("real" | "double" | "integer" | "pattern"),
+                symmetry @ ("general" | "symmetric"),
+            ] if (layout, field) != ("array", "pattern") => {
+                (layout == "array", field == "pattern", symmetry == "symmetric")
+            }
+            _ => return Err(Fault::Banner.at(at)),
+        };
 
     let mut lines = lines.filter(|(_, line)| !line.trim_start().starts_with('%'));
     let (header, sizes) = lines.next().ok_or(Fault::Empty.at(at))?;
-    let sizes: Result<Vec<usize>, _> = sizes.split_whitespace().map(str::parse).collect();
+    let sizes: Result<Vec<usize>, _> = sizes.split_whitespace().take(4).map(str::parse).collect();
     let (size, promised) = match (sizes.as_deref(), is_dense) {
         (Ok(&[rows, columns, ..]), _) if rows != columns => {
             return Err(Fault::NotSquare(rows, columns).at(header));
@@ -43,6 +50,8 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     let mut places =
         (0..size).flat_map(|j| (if is_symmetric { j } else { 0 }..size).map(move |i| (i, j)));
     let (mut entries, mut found) = (Vec::new(), 0);
+    // The format asks for the lower triangle. The upper will do, but both would count twice.
+    let mut upper = HashMap::new();
     for (at, line) in lines {
         let mut words = line.split_whitespace();
         let malformed = || {
@@ -64,11 +73,18 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
         found += 1;
         if value != 0.0 {
             entries.push((i, j, value));
-            entries.extend((is_symmetric && i != j).then_some((j, i, value)));
+            upper.extend((is_symmetric && i < j).then_some(((i, j), at)));
         }
     }
     if found != promised {
         return Err(Fault::Count { promised, found }.at(header));
+    }
+    for k in (0..entries.len()).take_while(|_| is_symmetric) {
+        let (i, j, value) = entries[k];
+        if let Some(&at) = upper.get(&(j, i)) {
+            return Err(Fault::Mirrored(j + 1, i + 1).at(at));
+        }
+        entries.extend((i != j).then_some((j, i, value)));
     }
     Ok(Matrix { size, entries, labels: None, lines: None, is_pattern })
 }

@@ -57,8 +57,10 @@ pub enum Fault {
     /// The labels of rows and columns do not match up. It holds one of them, quoted.
     #[error("the state {0} is named twice, or rows and columns name different states")]
     Labels(String),
-    /// A comma may mark decimals or thousands. It holds the cell, quoted.
-    #[error("the comma in {0} may mark decimals or thousands; save the numbers without grouping")]
+    /// A comma or a point may mark decimals or thousands. It holds the cell, quoted.
+    #[error(
+        "the mark in {0} may set off decimals or thousands; save the numbers without grouping, or with four decimals"
+    )]
     Comma(String),
     /// The table lists transitions.
     #[error("this lists transitions, one to a row; give a square table or a Matrix Market file")]
@@ -68,12 +70,17 @@ pub enum Fault {
         "expected `%%MatrixMarket matrix`, then `coordinate` or `array`, `real`, `integer` or `pattern`, and `general` or `symmetric`"
     )]
     Banner,
-    /// A line of a Matrix Market file is malformed.
+    /// A line is malformed.
     #[error("expected {0}")]
     Expected(&'static str),
     /// An index is outside the matrix.
     #[error("rows and columns are numbered from 1 to {0}")]
     Index(usize),
+    /// A symmetric Matrix Market file lists an entry on both sides of the diagonal.
+    #[error(
+        "the entry ({0}, {1}) is listed with its mirror image, so the first line must say `general`, not `symmetric`"
+    )]
+    Mirrored(usize, usize),
     /// A Matrix Market file has more or fewer entries than it says.
     #[error("the header promises {promised} entries, but the file has {found}")]
     Count {
@@ -90,7 +97,7 @@ impl Fault {
     }
 }
 
-/// Parses a Matrix Market file, which its first line marks, or else a table.
+/// Parses a Matrix Market file, which its banner marks, or else a table.
 ///
 /// A table may use commas, semicolons, tabs or spaces, and have labels for its rows, its columns or
 /// both. Titles, notes and empty rows are skipped. An empty cell is 0.
@@ -98,7 +105,8 @@ pub fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     if is_market(text) { market::parse(text) } else { table::parse(text) }
 }
 
+/// A title may stand above the banner.
 pub(crate) fn is_market(text: &str) -> bool {
-    let start = text.trim_start_matches(|c: char| c.is_whitespace() || c == '%' || c == '\u{feff}');
-    start.get(..12).is_some_and(|mark| mark.eq_ignore_ascii_case("MatrixMarket"))
+    let filled = crate::text::lines(text).filter(|(_, line)| !line.trim().is_empty());
+    filled.take(20).any(|(_, line)| market::is_banner(line))
 }

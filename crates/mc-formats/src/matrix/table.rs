@@ -1,12 +1,16 @@
 //! Tables: which columns hold what, and the entries.
 
-use super::cells::{Row, ambiguous_comma, number, rows};
+use super::cells::{Row, ambiguous_mark, number, rows};
 use super::labels::{column_states, is_total};
 use super::layout::{Layout, is_numbered};
 use super::{Fault, Matrix, MatrixFileError};
-use crate::text::quoted;
+use crate::records::{SHORT_LINE, long_line};
+use crate::text::{IN_UTF8, is_garbled, quoted};
 
 pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
+    if let Some((at, _)) = long_line(text) {
+        return Err(Fault::Expected(SHORT_LINE).at(at));
+    }
     let rows = rows(text);
     let Layout { header, mut body, columns } = Layout::find(&rows).ok_or(Fault::Empty.at(1))?;
     if let Some(pair) = body.windows(2).find(|pair| pair[0].cells.len() != pair[1].cells.len()) {
@@ -59,13 +63,16 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     let top = Some(columns.iter().map(|&j| heading(j)).collect::<Vec<_>>())
         .filter(|top| !top.contains(&""));
     let top = top.filter(|_| header.is_some_and(|row| row.cells.len() <= first.cells.len()));
+    if side.iter().chain(&top).flatten().any(|label| is_garbled(label)) {
+        return Err(Fault::Expected(IN_UTF8).at(first.line));
+    }
     let states = match (&side, &top) {
         (Some(side), Some(top)) => {
             column_states(side, top).map_err(|label| Fault::Labels(quoted(label)).at(first.line))?
         }
         _ => (0..size).collect(),
     };
-    if let Some((row, cell)) = ambiguous_comma(body, &columns) {
+    if let Some((row, cell)) = ambiguous_mark(body, &columns) {
         return Err(Fault::Comma(quoted(cell)).at(row.line));
     }
 

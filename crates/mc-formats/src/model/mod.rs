@@ -13,10 +13,12 @@ mod cobra;
 mod network;
 mod sbml;
 mod table;
+mod xml;
 
 use mc_volume::{Body, BodyError, Conflict, Number, Relation};
 
 use crate::ine;
+use crate::text::{IN_UTF8, is_garbled, quoted};
 
 /// The lower and the upper bound of a variable, where it has them.
 pub type Bounds = [Option<Number>; 2];
@@ -100,6 +102,11 @@ pub fn parse(text: &str) -> Result<Model, ModelError> {
     }
 }
 
+/// The line of a byte.
+fn line_at(text: &str, at: usize) -> usize {
+    1 + text[..at].matches('\n').count()
+}
+
 fn numbered(variables: usize) -> Vec<String> {
     (1..=variables).map(|j| format!("x{j}")).collect()
 }
@@ -131,9 +138,12 @@ impl Model {
     }
 
     fn new(names: Vec<String>, rest: Body, labels: [Vec<String>; 2]) -> Result<Self, Fault> {
+        if let Some(name) = names.iter().find(|name| is_garbled(name)) {
+            return Err(Fault::Expected(IN_UTF8, quoted(name)));
+        }
         let mut seen = std::collections::HashSet::new();
         match names.iter().find(|&name| !seen.insert(name)) {
-            Some(name) => Err(Fault::Repeated(crate::text::quoted(name))),
+            Some(name) => Err(Fault::Repeated(quoted(name))),
             None => Ok(Self { bounds: vec![[None; 2]; names.len()], names, rest, labels }),
         }
     }
@@ -222,7 +232,7 @@ pub fn bound(text: &str, sign: f64) -> Result<Option<Number>, Fault> {
         _ if text.trim().parse() == Ok(sign * f64::INFINITY) => Ok(None),
         _ => Err(Fault::Expected(
             "a bound such as -10, 1/3 or 1e3, or an infinity that bounds nothing",
-            crate::text::quoted(text),
+            quoted(text),
         )),
     }
 }

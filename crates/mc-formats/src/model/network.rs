@@ -31,14 +31,15 @@ impl Network {
         self.balances[place].1.push((self.names.len() - 1, coefficient));
     }
 
-    pub(super) fn finish(self) -> Result<Model, Fault> {
+    /// Metabolites are told apart by their ids, and `name` gives what to call each.
+    pub(super) fn finish(self, name: fn(&str) -> String) -> Result<Model, Fault> {
         if self.names.is_empty() {
             return Err(Fault::Expected("a reaction", "none".into()));
         }
         let (mut polytope, mut labels) = (Polytope::whole_space(self.names.len())?, Vec::new());
         for (metabolite, terms) in self.balances {
             polytope.constrain(terms, Relation::Equal, 0.0.into())?;
-            labels.push(format!("the balance of {metabolite}"));
+            labels.push(format!("the balance of {}", name(&metabolite)));
         }
         Ok(Model {
             bounds: self.bounds,
@@ -51,8 +52,12 @@ pub(super) fn reaction_name(id: &str) -> String {
     unescaped(id.strip_prefix("R_").unwrap_or(id))
 }
 
+pub(super) fn species_name(id: &str) -> String {
+    unescaped(id.strip_prefix("M_").unwrap_or(id))
+}
+
 /// COBRA tools write a character that SBML forbids as its code between double underscores.
-pub(super) fn unescaped(mut id: &str) -> String {
+fn unescaped(mut id: &str) -> String {
     let mut name = String::new();
     while let Some((before, after)) = id.split_once("__") {
         let code = after.split_once("__").and_then(|(code, rest)| {

@@ -3,7 +3,8 @@
 use mc_volume::{Number, Polytope, Relation};
 
 use super::{Bounds, Fault, Model, ModelError};
-use crate::matrix::cells::{Row, ambiguous_comma, rows};
+use crate::matrix::cells::{Row, ambiguous_mark, rows};
+use crate::records::{SHORT_LINE, long_line};
 use crate::text::quoted;
 
 fn relation(cell: &str) -> Option<Relation> {
@@ -26,7 +27,23 @@ fn number(cell: &str) -> Option<Number> {
     }
 }
 
+/// Numbers past the right-hand side would be dropped: they may be variables, or its decimals.
+fn relation_of(row: &Row, sign: usize) -> Result<Relation, ModelError> {
+    let expected = |form, cell: &str| Fault::Expected(form, quoted(cell)).at(row.line);
+    let relation = relation(row.cell(sign)).ok_or_else(|| {
+        expected("`<=`, `>=` or `=`, in the column of the rows before", row.cell(sign))
+    })?;
+    let is_figure = |cell: &&str| !["", "-"].contains(cell) && number(cell).is_some();
+    match row.cells.iter().skip(sign + 2).find(is_figure) {
+        Some(cell) => Err(expected("the coefficients, the relation, and then one number", cell)),
+        None => Ok(relation),
+    }
+}
+
 pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
+    if let Some((at, line)) = long_line(text) {
+        return Err(Fault::Expected(SHORT_LINE, quoted(line)).at(at));
+    }
     let rows = rows(text);
     let sign_of = |row: &Row| row.cells.iter().position(|cell| relation(cell).is_some());
     let is_constraint = |row: &Row| {
@@ -57,6 +74,9 @@ pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
         .at(row.line));
     }
 
+    let relations: Vec<_> =
+        body.iter().map(|row| relation_of(row, sign)).collect::<Result<_, _>>()?;
+
     let is_word = |cell: &str| number(cell).is_none();
     let column = |j: usize| body.iter().map(move |row| row.cell(j));
     // R leaves out the heading of its row labels.
@@ -77,9 +97,9 @@ pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
             || (header.is_none() && j == 0 && column(j).all(str::is_empty))
     };
     let columns: Vec<usize> = (0..sign).skip_while(|&j| is_label(j)).collect();
-    if let Some((row, cell)) = ambiguous_comma(body, &[&columns[..], &[sign + 1]].concat()) {
+    if let Some((row, cell)) = ambiguous_mark(body, &[&columns[..], &[sign + 1]].concat()) {
         return Err(Fault::Expected(
-            "numbers without grouping, since a comma may mark decimals or thousands",
+            "numbers without grouping, or with four decimals, since the mark may set off decimals or thousands",
             quoted(cell),
         )
         .at(row.line));
@@ -97,11 +117,8 @@ pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
     let (mut polytope, mut labels) =
         (Polytope::whole_space(columns.len()).map_err(invalid)?, [Vec::new(), Vec::new()]);
     let mut bounds: Vec<Bounds> = vec![[None; 2]; columns.len()];
-    for row in body {
+    for (row, relation) in body.iter().zip(relations) {
         let expected = |form, cell: &str| Fault::Expected(form, quoted(cell)).at(row.line);
-        let relation = relation(row.cell(sign)).ok_or_else(|| {
-            expected("`<=`, `>=` or `=`, in the column of the rows before", row.cell(sign))
-        })?;
         let value = |j: usize| {
             number(row.cell(j))
                 .filter(|_| j < sign || !row.cell(j).is_empty())
