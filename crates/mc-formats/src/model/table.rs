@@ -27,14 +27,26 @@ fn number(cell: &str) -> Option<Number> {
     }
 }
 
+/// A number that is written out.
+fn is_figure(cell: &str) -> bool {
+    !["", "-"].contains(&cell) && number(cell).is_some()
+}
+
+/// Unlike `$5`, `½` and `NaN`, which are coefficients gone wrong.
+fn is_name(cell: &str) -> bool {
+    let is_missing =
+        ["nan", "na", "n/a", "inf", "-inf"].iter().any(|word| cell.eq_ignore_ascii_case(word));
+    let is_error = cell.starts_with('#') && cell.ends_with(['!', '?', 'A']);
+    cell.contains(char::is_alphabetic) && !is_missing && !is_error
+}
+
 /// Numbers past the right-hand side would be dropped: they may be variables, or its decimals.
 fn relation_of(row: &Row, sign: usize) -> Result<Relation, ModelError> {
     let expected = |form, cell: &str| Fault::Expected(form, quoted(cell)).at(row.line);
     let relation = relation(row.cell(sign)).ok_or_else(|| {
         expected("`<=`, `>=` or `=`, in the column of the rows before", row.cell(sign))
     })?;
-    let is_figure = |cell: &&str| !["", "-"].contains(cell) && number(cell).is_some();
-    match row.cells.iter().skip(sign + 2).find(is_figure) {
+    match row.cells.iter().skip(sign + 2).find(|cell| is_figure(cell)) {
         Some(cell) => Err(expected("the coefficients, the relation, and then one number", cell)),
         None => Ok(relation),
     }
@@ -46,10 +58,11 @@ pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
     }
     let rows = rows(text);
     let sign_of = |row: &Row| row.cells.iter().position(|cell| relation(cell).is_some());
+    // Its coefficients give away a row whose right-hand side is missing, which is no header.
     let is_constraint = |row: &Row| {
         sign_of(row).is_some_and(|sign| {
-            !row.cell(sign + 1).is_empty()
-                && row.cell(sign + 1).contains(|c: char| c.is_ascii_digit())
+            row.cell(sign + 1).contains(|c: char| c.is_ascii_digit())
+                || (0..sign).any(|j| is_figure(row.cell(j)))
         })
     };
     let first = rows.iter().position(is_constraint).ok_or(Fault::Unknown.at(1))?;
@@ -93,7 +106,7 @@ pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
             && ["", "name", "constraint", "id", "row", "index", "unnamed: 0"]
                 .contains(&&*heading(j).to_lowercase());
         is_unnamed
-            || (column(j).any(is_word) && column(j).all(|cell| cell.is_empty() || is_word(cell)))
+            || (column(j).any(is_name) && column(j).all(|cell| cell.is_empty() || is_word(cell)))
             || (header.is_none() && j == 0 && column(j).all(str::is_empty))
     };
     let columns: Vec<usize> = (0..sign).skip_while(|&j| is_label(j)).collect();
