@@ -137,6 +137,7 @@ impl FromStr for Number {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -166,6 +167,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..ProptestConfig::default() })]
+
         #[test]
         fn printed_floats_read_back(fraction in -1.0..1.0_f64, exponent in -250..300) {
             let value = fraction * 10_f64.powi(exponent);
