@@ -118,7 +118,7 @@ fn unreadable_input_names_file_line_and_cause() {
             on_bytes("begin\n1000000000 3 real\n1 1 1\nend", ""),
             "body.ine: line 2: the header promises 1000000000 rows",
         ),
-        (on_bytes([0xff, 0, 0x80, 7], ""), "body.ine: line 1: this is not SBML"),
+        (on_bytes([0xff, 0, 0x80, 7], ""), "body.ine: this is a binary file"),
         (on_bytes("begin 0 20000 real end", ""), "past the limit"),
         (on_sample("missing.ine", ""), "missing.ine: "),
     ] {
