@@ -208,7 +208,7 @@ fn rounding_finds_the_centroid_and_the_scale() {
 #[test]
 fn dependent_equalities_in_floats_leave_the_dimension_that_integers_do() {
     // As in a metabolic network: small whole numbers, and one column of decimals.
-    let mut rng = mc_core::stream(1, 0);
+    let mut rng = stream(1, 0);
     for _ in 0..500 {
         let mut rows = DMatrix::from_fn(8, 8, |_, j| match j {
             0 => f64::from(rng.random_range(-10_000..10_000)),
