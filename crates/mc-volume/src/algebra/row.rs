@@ -1,5 +1,7 @@
 //! Sparse affine forms, and the substitution step of Gaussian elimination.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::Number;
@@ -10,8 +12,8 @@ pub(crate) const CONSTANT: usize = usize::MAX;
 /// An affine form Σ cⱼ xⱼ + c. As a constraint it is the slack: `≥ 0` or `= 0`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Row {
-    /// Non-zero terms, by increasing column.
-    terms: Vec<(usize, Number)>,
+    /// Non-zero terms, by increasing column. Copies share them until one changes.
+    terms: Arc<Vec<(usize, Number)>>,
     /// Whether a term was dropped that was zero only to within the rounding of the input.
     pub(crate) forgiven: bool,
 }
@@ -28,7 +30,7 @@ impl Row {
             }
             repeated
         });
-        let mut row = Self { terms, forgiven: false };
+        let mut row = Self { terms: terms.into(), forgiven: false };
         row.drop_zeros();
         row
     }
@@ -57,26 +59,38 @@ impl Row {
         self.position(column).map(|at| self.terms[at].1)
     }
 
+    /// Its variables that the other row lacks.
+    pub(crate) fn variables_not_in(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let mut theirs = other.terms.iter().map(|term| term.0).peekable();
+        self.linear().iter().map(|term| term.0).filter(move |j| {
+            while theirs.next_if(|other| other < j).is_some() {}
+            theirs.peek() != Some(j)
+        })
+    }
+
     pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
-        self.terms.retain(|&(column, _)| keep(column));
+        if !self.terms.iter().all(|&(column, _)| keep(column)) {
+            Arc::make_mut(&mut self.terms).retain(|&(column, _)| keep(column));
+        }
     }
 
     /// Takes every coefficient at its word from now on.
     pub(crate) fn settle(&mut self) {
-        self.terms.iter_mut().for_each(|(_, value)| *value = value.settled());
+        Arc::make_mut(&mut self.terms).iter_mut().for_each(|(_, value)| *value = value.settled());
     }
 
     /// The same form with each variable renamed by an increasing function.
     pub(crate) fn renamed(&self, name: impl Fn(usize) -> usize) -> Self {
         let rename = |&(j, value)| (if j == CONSTANT { j } else { name(j) }, value);
-        Self { terms: self.terms.iter().map(rename).collect(), ..*self }
+        Self { terms: Arc::new(self.terms.iter().map(rename).collect()), ..*self }
     }
 
     /// Moves the origin to the point with the given coordinates.
     pub(crate) fn translate(&mut self, point: &[Number]) {
         let value = self.linear().iter().fold(self.constant(), |sum, &(j, c)| sum + c * point[j]);
-        self.terms.truncate(self.linear().len());
-        self.terms.extend((!value.is_zero()).then_some((CONSTANT, value)));
+        let (variables, terms) = (self.linear().len(), Arc::make_mut(&mut self.terms));
+        terms.truncate(variables);
+        terms.extend((!value.is_zero()).then_some((CONSTANT, value)));
     }
 
     /// The variable with the largest known coefficient, among those that `eligible` admits.
@@ -96,12 +110,15 @@ impl Row {
     /// Replaces a variable by a form, which may use that column for a new variable.
     fn substitute(&mut self, column: usize, form: &Row, fill: &mut Vec<(usize, Number)>) {
         let Some(pivot) = self.position(column) else { return };
-        let factor = std::mem::replace(&mut self.terms[pivot].1, Number::ZERO);
-        let mut cancelled = form.position(column).is_none();
-        let mut at = 0;
-        for &(j, value) in &form.terms {
-            at += self.terms[at..].iter().take_while(|term| term.0 < j).count();
-            match self.terms.get_mut(at).filter(|term| term.0 == j) {
+        let terms = Arc::make_mut(&mut self.terms);
+        let factor = match form.position(column) {
+            Some(_) => std::mem::replace(&mut terms[pivot].1, Number::ZERO),
+            None => terms.remove(pivot).1,
+        };
+        let (mut at, mut cancelled) = (0, false);
+        for &(j, value) in form.terms() {
+            at += terms[at..].iter().take_while(|term| term.0 < j).count();
+            match terms.get_mut(at).filter(|term| term.0 == j) {
                 Some((_, own)) => {
                     *own = *own + factor * value;
                     cancelled |= own.is_zero();
@@ -109,27 +126,15 @@ impl Row {
                 None => fill.push((j, factor * value)),
             }
         }
-        self.absorb(fill);
+        absorb(terms, fill);
         self.forgiven |= form.forgiven;
         if cancelled {
             self.drop_zeros();
         }
     }
 
-    /// Merges in sorted terms with new columns, from the back so that nothing moves twice.
-    fn absorb(&mut self, fill: &mut Vec<(usize, Number)>) {
-        let mut end = self.terms.len();
-        self.terms.extend_from_slice(fill);
-        while let Some(term) = fill.pop() {
-            let later = self.terms[..end].iter().rev().take_while(|own| own.0 > term.0).count();
-            end -= later;
-            self.terms.copy_within(end..end + later, end + fill.len() + 1);
-            self.terms[end + fill.len()] = term;
-        }
-    }
-
     fn drop_zeros(&mut self) {
-        self.terms.retain(|(_, value)| {
+        Arc::make_mut(&mut self.terms).retain(|(_, value)| {
             let is_zero = value.is_zero();
             self.forgiven |= is_zero && value.differs_from_zero();
             !is_zero
@@ -141,16 +146,76 @@ impl Row {
     }
 }
 
+/// Merges in sorted terms with new columns, from the back so that nothing moves twice.
+fn absorb(terms: &mut Vec<(usize, Number)>, fill: &mut Vec<(usize, Number)>) {
+    let mut end = terms.len();
+    terms.extend_from_slice(fill);
+    while let Some(term) = fill.pop() {
+        let later = terms[..end].iter().rev().take_while(|own| own.0 > term.0).count();
+        end -= later;
+        terms.copy_within(end..end + later, end + fill.len() + 1);
+        terms[end + fill.len()] = term;
+    }
+}
+
+/// Scratch memory for replacing many variables at once.
+pub(crate) struct Composer {
+    /// The place of each variable in the sum, and last that of the constant.
+    places: Vec<Option<u32>>,
+    sum: Vec<(usize, Number)>,
+}
+
+impl Composer {
+    pub(crate) fn new(variables: usize) -> Self {
+        Self { places: vec![None; variables + 1], sum: Vec::new() }
+    }
+
+    /// Replaces each variable that has a form by that form.
+    pub(crate) fn compose(&mut self, row: &mut Row, forms: &[Option<Row>]) {
+        if row.linear().iter().all(|&(j, _)| forms[j].is_none()) {
+            return;
+        }
+        let (Self { places, sum }, mut forgiven) = (self, row.forgiven);
+        let mut add = |j: usize, value: Number| match &mut places[j.min(forms.len())] {
+            Some(at) => sum[*at as usize].1 = sum[*at as usize].1 + value,
+            place => {
+                *place = Some(sum.len() as u32);
+                sum.push((j, value));
+            }
+        };
+        for &(j, factor) in row.terms() {
+            let Some(Some(form)) = forms.get(j) else {
+                add(j, factor);
+                continue;
+            };
+            form.terms.iter().for_each(|&(k, value)| add(k, factor * value));
+            forgiven |= form.forgiven;
+        }
+        sum.iter().for_each(|&(j, _)| places[j.min(forms.len())] = None);
+        *row = Row::new(sum.drain(..));
+        row.forgiven |= forgiven;
+    }
+}
+
 /// Replaces a variable by a form in every row.
 pub(crate) fn substitute(rows: &mut [Row], column: usize, form: &Row) {
+    let users: Vec<usize> = (0..rows.len()).filter(|&i| rows[i].get(column).is_some()).collect();
+    substitute_among(rows, &users, column, form);
+}
+
+/// The same in the rows at some places, which must increase.
+pub(crate) fn substitute_among(rows: &mut [Row], places: &[usize], column: usize, form: &Row) {
     const TERMS_PER_TASK: usize = 1 << 13;
-    let each = |rows: &mut [Row]| {
+    let each = |rows: &mut [&mut Row]| {
         let mut fill = Vec::new();
         rows.iter_mut().for_each(|row| row.substitute(column, form, &mut fill));
     };
+    let (mut rest, mut passed) = (rows.iter_mut(), 0);
+    let next = |&place: &usize| rest.nth(place - std::mem::replace(&mut passed, place + 1));
+    let mut rows: Vec<&mut Row> = places.iter().filter_map(next).collect();
     let rows_per_task = TERMS_PER_TASK.div_ceil(form.terms.len() + 1);
     if rows.len() <= rows_per_task {
-        each(rows);
+        each(&mut rows);
     } else {
         rows.par_chunks_mut(rows_per_task).for_each(each);
     }

@@ -61,12 +61,32 @@ pub(super) fn expect_bounded(
     polytope: &Polytope,
     observer: &dyn Observer,
 ) -> Result<(), PrepareError> {
+    if is_boxed(polytope) {
+        return Ok(());
+    }
     let Tableau { mut rows, columns, .. } = solve_equalities(polytope, observer)?;
     rows.iter_mut().for_each(|row| row.retain(|j| j != CONSTANT));
     match partition(Tableau::new(rows, columns), observer)?.dimension {
         0 => Ok(()),
         _ => Err(PrepareError::Unbounded),
     }
+}
+
+/// Whether every variable has constraints of its own on both sides.
+fn is_boxed(polytope: &Polytope) -> bool {
+    let mut sides = vec![[false; 2]; polytope.variables()];
+    for (rows, are_equalities) in [(&polytope.inequalities, false), (&polytope.equalities, true)] {
+        for row in rows {
+            if let &[(j, value)] = row.linear()
+                && !value.is_blurred()
+            {
+                let side = usize::from(value.to_f64() < 0.0);
+                sides[j][side] = true;
+                sides[j][1 - side] |= are_equalities;
+            }
+        }
+    }
+    sides.as_flattened().iter().all(|&is_closed| is_closed)
 }
 
 pub(super) fn solve_equalities(

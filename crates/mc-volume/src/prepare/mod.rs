@@ -5,6 +5,7 @@
 //! curved constraints reach the first two through [`interior`].
 
 mod centre;
+mod elimination;
 mod explain;
 mod frame;
 mod hull;

@@ -1,10 +1,12 @@
 //! Constraints in extended precision, and the changes of variables that keep them well scaled.
 
 use mc_core::Observer;
+use rayon::prelude::*;
 
 use super::PrepareError;
+use super::elimination::{self, Solution};
 use crate::algebra::Number;
-use crate::algebra::row::{Row, substitute};
+use crate::algebra::row::{Composer, Row, substitute, substitute_among};
 
 /// Inequalities in the current variables, and the way back to the user's.
 #[derive(Clone, Debug)]
@@ -29,35 +31,19 @@ impl Tableau {
     /// Solves each equality for one variable and removes that variable.
     pub(super) fn eliminate(
         &mut self,
-        mut equalities: Vec<Row>,
+        equalities: Vec<Row>,
         observer: &dyn Observer,
     ) -> Result<(), PrepareError> {
-        let mut uses = vec![0_usize; self.chart.len()];
-        equalities.iter().flat_map(Row::linear).for_each(|&(j, _)| uses[j] += 1);
-
-        // Short rows first, and little-used variables among the large ones, to limit fill-in.
-        while let Some(at) = (0..equalities.len()).min_by_key(|&i| equalities[i].terms().len()) {
-            observer.check()?;
-            let row = equalities.swap_remove(at);
-            // Rows of floats that should be dependent leave a few digits of debris.
-            let debris = |terms: &[(usize, Number)]| terms.iter().all(|t| t.1.is_rounding_error(3));
-            self.forgiven |= row.forgiven;
-            if debris(row.terms()) {
-                self.forgiven |= !row.terms().is_empty();
-                continue;
-            }
-            if debris(row.linear()) && !row.constant().is_blurred() {
-                return Err(PrepareError::Empty);
-            }
-            let largest = row.largest(|_| true).ok_or(PrepareError::Precision)?;
-            let threshold = 0.9 * largest.1.to_f64().abs();
-            let large = |term: &&(usize, Number)| term.1.to_f64().abs() >= threshold;
-            let usable = row.linear().iter().filter(large).filter(|term| !term.1.is_blurred());
-            let pivot = *usable.min_by_key(|&&(j, _)| uses[j]).unwrap_or(&largest);
-            let form = row.solved_for(pivot, &Row::default());
-            substitute(&mut equalities, pivot.0, &form);
-            self.substitute(pivot.0, &form);
-            self.columns.retain(|&j| j != pivot.0);
+        let variables = self.chart.len();
+        let Solution { forms, forgiven } = elimination::solve(equalities, variables, observer)?;
+        self.forgiven |= forgiven;
+        self.columns.retain(|&j| forms[j].is_none());
+        for rows in [&mut self.rows, &mut self.chart] {
+            rows.par_chunks_mut(256).try_for_each(|rows| {
+                let mut composer = Composer::new(variables);
+                rows.iter_mut().for_each(|row| composer.compose(row, &forms));
+                observer.check()
+            })?;
         }
         Ok(())
     }
@@ -76,12 +62,17 @@ impl Tableau {
         for k in 0..self.columns.len() {
             observer.check()?;
             let column = self.columns[k];
-            let pivot = self.pivot_in(column, weights)?;
+            let entries =
+                self.rows.iter().enumerate().filter_map(|(i, row)| Some((i, row.get(column)?)));
+            let entries: Vec<(usize, Number)> = entries.collect();
+            let pivot = self.pivot_among(&entries, weights)?;
             basis.push(pivot.map(|(i, _)| i));
             let Some((i, value)) = pivot else { continue };
             if self.rows[i].terms().len() > 1 {
                 let form = self.rows[i].solved_for((column, value), &Row::unit(column));
-                self.substitute(column, &form);
+                let users: Vec<usize> = entries.iter().map(|&(i, _)| i).collect();
+                substitute_among(&mut self.rows, &users, column, &form);
+                substitute(&mut self.chart, column, &form);
                 self.ln_jacobian -= value.to_f64().abs().ln();
                 // The rest has cancelled, and must not linger as noise.
                 self.rows[i] = Row::unit(column);
@@ -113,27 +104,19 @@ impl Tableau {
         self.rows.iter_mut().chain(&mut self.chart).for_each(|row| row.translate(&by_column));
     }
 
-    /// The shortest row among those with a large weighted entry in the column, and that entry.
-    fn pivot_in(
+    /// The shortest row among those with a large weighted entry, and that entry.
+    fn pivot_among(
         &self,
-        column: usize,
+        entries: &[(usize, Number)],
         weights: &[f64],
     ) -> Result<Option<(usize, Number)>, PrepareError> {
-        let entries =
-            self.rows.iter().enumerate().filter_map(|(i, row)| Some((i, row.get(column)?)));
-        let entries: Vec<(usize, Number)> = entries.collect();
         if entries.is_empty() {
             return Ok(None);
         }
         let size = |&(i, value): &(usize, Number)| weights[i] * value.to_f64().abs();
         let threshold = 0.5 * entries.iter().map(size).fold(0.0, f64::max);
-        let usable = entries.into_iter().filter(|e| size(e) >= threshold && !e.1.is_blurred());
+        let usable = entries.iter().copied().filter(|e| size(e) >= threshold && !e.1.is_blurred());
         let shortest = usable.min_by_key(|&(i, _)| self.rows[i].linear().len());
         shortest.map(Some).ok_or(PrepareError::Precision)
-    }
-
-    fn substitute(&mut self, column: usize, form: &Row) {
-        substitute(&mut self.rows, column, form);
-        substitute(&mut self.chart, column, form);
     }
 }
