@@ -29,6 +29,36 @@ fn hulls_with_few_facets_become_polytopes() {
 }
 
 #[test]
+fn inner_points_cost_a_hull_nothing() {
+    let mut rng = mc_core::stream(0, 0);
+    let mut cloud = DMatrix::from_fn(50_000, 4, |_, _| rng.random_range(-1.0..1.0));
+    for (corner, j) in (0..16).flat_map(|corner| (0..4).map(move |j| (corner, j))) {
+        cloud[(3000 * corner + 7, j)] = [-1.0, 1.0][corner >> j & 1];
+    }
+    let body = Body::convex_hull(&cloud).unwrap();
+    assert_eq!(body.polytope().constraints(), [8, 0]);
+    assert_volume(body, 4, 4.0 * LN_2);
+}
+
+#[test]
+fn a_cloud_has_the_area_that_its_outline_gives() {
+    // With more sides than are listed, only the points that may be corners are kept.
+    for sides in [7, 400, 3000] {
+        let mut rng = mc_core::stream(1, 0);
+        let turn = std::f64::consts::TAU / sides as f64;
+        let radii: Vec<f64> = (0..4 * sides)
+            .map(|i| if i % 4 == 2 { 1.0 } else { rng.random_range(0.0..1.0) })
+            .collect();
+        let points = DMatrix::from_fn(4 * sides, 2, |i, j| {
+            let (sin, cos) = ((i / 4) as f64 * turn).sin_cos();
+            radii[i] * [5.0 * cos, sin][j]
+        });
+        let area = 2.5 * sides as f64 * turn.sin();
+        assert_volume(Body::convex_hull(&points).unwrap(), 2, area.ln());
+    }
+}
+
+#[test]
 fn hulls_with_many_facets_are_shot_through() {
     let d = 13;
     let ln_cross = d as f64 * LN_2 - ln_factorial(d as u64);

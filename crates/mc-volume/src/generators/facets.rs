@@ -1,5 +1,8 @@
 //! Facets from generators, by the double description method (Motzkin et al.), in extended precision.
 
+use rayon::prelude::*;
+
+use crate::algebra::dense::dot;
 use crate::{BodyError, Number};
 
 /// Past so many facets at any stage, or so many multiplications, generators are the better description.
@@ -49,10 +52,101 @@ pub(super) struct Dual {
     basis: Vec<(usize, Form)>,
 }
 
-/// A facet, and the generators on it as bits.
 struct Facet {
     form: Form,
+    /// The form in `f64`, and then minus a bound on the error of each entry.
+    rough: Vec<f64>,
+    /// Which of the generators that were taken in lie on it, as bits.
     touches: Vec<u64>,
+}
+
+impl Facet {
+    fn new(form: Form, touches: Vec<u64>) -> Self {
+        let doubts = form.iter().map(|c| -1e-12 * c.to_f64().abs() - c.uncertainty());
+        Self { rough: form.iter().map(|c| c.to_f64()).chain(doubts).collect(), form, touches }
+    }
+
+    /// Whether `f64` shows that it is positive on a generator that is [`roughened`].
+    fn clears(&self, generator: &[f64]) -> bool {
+        dot(&self.rough, generator) > 0.0
+    }
+}
+
+fn roughened(generator: &[Number]) -> Vec<f64> {
+    let entries = generator.iter().map(|x| x.to_f64());
+    entries.clone().chain(entries.map(f64::abs)).collect()
+}
+
+/// The cone of the generators that were taken in so far.
+struct Cone {
+    facets: Vec<Facet>,
+    rank: usize,
+    taken: usize,
+    work_left: usize,
+}
+
+impl Cone {
+    fn contains(&self, generator: &[Number]) -> bool {
+        let rough = roughened(generator);
+        self.facets.iter().all(|facet| facet.clears(&rough))
+    }
+
+    /// Takes in a generator, or gives up and stays the cone that it was.
+    fn extend(&mut self, generator: &[Number]) -> Option<()> {
+        let (Self { facets, rank, taken, work_left }, rough) = (self, roughened(generator));
+        let mut spend = |work: usize| work_left.checked_sub(work).map(|left| *work_left = left);
+        let mut signs = vec![1.0; facets.len()];
+        for (own, facet) in signs.iter_mut().zip(&*facets).filter(|pair| !pair.1.clears(&rough)) {
+            spend(generator.len())?;
+            *own = sign(value(&facet.form, generator))?;
+        }
+        let side =
+            |wanted: f64| (0..signs.len()).filter(|&i| signs[i] == wanted).collect::<Vec<_>>();
+        let (kept, cut, mut fresh) = (side(1.0), side(-1.0), Vec::new());
+        if cut.is_empty() {
+            return Some(());
+        }
+        let (word, bit) = (*taken / 64, 1 << (*taken % 64));
+        facets.iter_mut().for_each(|facet| facet.touches.resize(word + 1, 0));
+        spend(cut.len() * kept.len() * (word + 1) / 16)?;
+        for i in cut {
+            // Only these can share a ridge with the facet, or hold one of its ridges.
+            let shared =
+                |j: usize| facets[i].touches.iter().zip(&facets[j].touches).map(|(a, b)| a & b);
+            let is_near = |&j: &usize| {
+                j != i && shared(j).map(u64::count_ones).sum::<u32>() as usize + 2 >= *rank
+            };
+            let near: Vec<usize> = (0..facets.len()).filter(is_near).collect();
+            let below = value(&facets[i].form, generator);
+            for &j in near.iter().filter(|&&j| signs[j] > 0.0) {
+                // Two facets meet in a ridge if no third holds all that they share.
+                let mut touches: Vec<u64> = shared(j).collect();
+                let holds = |&k: &usize| {
+                    k != j && touches.iter().zip(&facets[k].touches).all(|(a, b)| a & !b == 0)
+                };
+                spend(near.len() / 8)?;
+                if !near.iter().any(holds) {
+                    spend(3 * generator.len())?;
+                    touches[word] |= bit;
+                    let above = value(&facets[j].form, generator);
+                    let inverse = (above + -below).recip();
+                    let (p, q) = (above * inverse, -below * inverse);
+                    let form = combination(p, &facets[i].form, q, &facets[j].form);
+                    fresh.push(Facet::new(form, touches));
+                }
+                (kept.len() + fresh.len() <= MAX_FACETS).then_some(())?;
+            }
+        }
+        let mut signs = signs.into_iter();
+        facets.retain_mut(|facet| {
+            let sign = signs.next();
+            facet.touches[word] |= if sign == Some(0.0) { bit } else { 0 };
+            sign >= Some(0.0)
+        });
+        facets.append(&mut fresh);
+        *taken += 1;
+        Some(())
+    }
 }
 
 impl Dual {
@@ -81,76 +175,26 @@ impl Dual {
         self.vanishing.clone()
     }
 
-    /// The facets of the cone of the generators, if they are few.
-    pub(super) fn facets(self, generators: &[Vec<Number>]) -> Option<Vec<Form>> {
-        let (rank, words) = (self.rank(), generators.len().div_ceil(64));
-        let mark = |touches: &mut [u64], index: usize| touches[index / 64] |= 1 << (index % 64);
-        let simplex = |(own, form): &(usize, Form)| {
-            let mut touches = vec![0; words];
-            self.basis
-                .iter()
-                .filter(|(index, _)| index != own)
-                .for_each(|&(index, _)| mark(&mut touches, index));
-            Facet { form: form.clone(), touches }
+    /// The facets of the cone of the generators. If they are too many, the places of enough generators
+    /// to give the same cone.
+    pub(super) fn facets(self, generators: &[Vec<Number>]) -> Result<Vec<Form>, Vec<usize>> {
+        let rank = self.rank();
+        let simplex = |(own, (_, form)): (usize, &(usize, Form))| {
+            let mut touches = vec![0; rank.div_ceil(64)];
+            (0..rank).filter(|&k| k != own).for_each(|k| touches[k / 64] |= 1 << (k % 64));
+            Facet::new(form.clone(), touches)
         };
-        let (mut facets, mut work): (Vec<Facet>, _) = (self.basis.iter().map(simplex).collect(), 0);
-        for (index, generator) in generators
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| self.basis.iter().all(|basic| basic.0 != *index))
-        {
-            let values: Vec<Number> =
-                facets.iter().map(|facet| value(&facet.form, generator)).collect();
-            let signs: Vec<f64> = values.iter().copied().map(sign).collect::<Option<_>>()?;
-            let side =
-                |wanted: f64| (0..facets.len()).filter(|&i| signs[i] == wanted).collect::<Vec<_>>();
-            let (kept, mut fresh) = (side(1.0), Vec::new());
-            work += facets.len() * generator.len();
-            for (i, &j) in side(-1.0).into_iter().flat_map(|i| kept.iter().map(move |j| (i, j))) {
-                let shared =
-                    || facets[i].touches.iter().zip(&facets[j].touches).map(|(a, b)| a & b);
-                work += words / 8;
-                if shared().map(u64::count_ones).sum::<u32>() as usize + 2 < rank {
-                    continue;
-                }
-                // Two facets meet in a ridge if no third holds all that they share.
-                let mut touches: Vec<u64> = shared().collect();
-                let holds = |facet: &&Facet| {
-                    touches.iter().zip(&facet.touches).all(|(shared, own)| shared & !own == 0)
-                };
-                work += facets.len() / 16;
-                if facets.iter().filter(holds).nth(2).is_none() {
-                    mark(&mut touches, index);
-                    let inverse = (values[j] + -values[i]).recip();
-                    fresh.push(Facet {
-                        form: combination(
-                            values[j] * inverse,
-                            &facets[i].form,
-                            -values[i] * inverse,
-                            &facets[j].form,
-                        ),
-                        touches,
-                    });
-                }
-                if work > MAX_WORK || kept.len() + fresh.len() > MAX_FACETS {
-                    return None;
-                }
+        let facets = self.basis.iter().enumerate().map(simplex).collect();
+        let work_left = MAX_WORK + 4 * rank * generators.len();
+        let mut cone = Cone { facets, rank, taken: rank, work_left };
+        for (index, generator) in generators.iter().enumerate() {
+            let is_basic = self.basis.binary_search_by_key(&index, |basic| basic.0).is_ok();
+            if !is_basic && !cone.contains(generator) && cone.extend(generator).is_none() {
+                let is_needed = |&i: &usize| !cone.contains(&generators[i]);
+                return Err((0..generators.len()).into_par_iter().filter(is_needed).collect());
             }
-            facets
-                .iter_mut()
-                .zip(&signs)
-                .filter(|&(_, &sign)| sign == 0.0)
-                .for_each(|(facet, _)| mark(&mut facet.touches, index));
-            facets = facets
-                .into_iter()
-                .zip(signs)
-                .filter(|&(_, sign)| sign >= 0.0)
-                .map(|(facet, _)| facet)
-                .chain(fresh)
-                .collect();
-            (work <= MAX_WORK).then_some(())?;
         }
-        Some(facets.into_iter().map(|facet| facet.form).collect())
+        Ok(cone.facets.into_iter().map(|facet| facet.form).collect())
     }
 
     /// The facets of a zonotope, if they are few: a pair for each d − 1 independent generators. The

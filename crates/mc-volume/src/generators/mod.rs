@@ -6,10 +6,13 @@
 mod facets;
 mod tiling;
 
+use std::cmp::Reverse;
+use std::mem::take;
 use std::sync::Arc;
 
 use facets::Dual;
 use faer::Mat;
+use mc_core::Moments;
 use nalgebra::{DMatrix, DVector};
 pub(crate) use tiling::{Cell, Tiling};
 
@@ -38,8 +41,8 @@ impl Body {
         points: &[Vec<Number>],
         rays: &[Vec<Number>],
     ) -> Result<Self, BodyError> {
-        let lifted =
-            [lift(variables, points, Number::ONE)?, lift(variables, rays, Number::ZERO)?].concat();
+        let mut lifted = lift(variables, rays, Number::ZERO)?;
+        lifted.extend(outermost_first(lift(variables, points, Number::ONE)?));
         if points.is_empty() {
             let mut nothing = Polytope::whole_space(variables)?;
             nothing.constrain([], crate::Relation::AtLeast, 1.0)?;
@@ -48,9 +51,12 @@ impl Body {
         let dual = Dual::spanning(&lifted)?;
         let (rank, equalities) = (dual.rank() - 1, dual.equalities());
         match dual.facets(&lifted) {
-            Some(facets) => Ok(polytope(variables, equalities, facets).into()),
-            None if rays.is_empty() => tiled(variables, equalities, rank, points, None),
-            None => Err(BodyError::UnboundedGenerators),
+            Ok(facets) => Ok(polytope(variables, equalities, facets).into()),
+            Err(needed) if rays.is_empty() => {
+                let points: Vec<_> = needed.iter().map(|&i| take(&mut lifted[i])).collect();
+                tiled(variables, equalities, rank, &points, None)
+            }
+            Err(_) => Err(BodyError::UnboundedGenerators),
         }
     }
 
@@ -87,6 +93,20 @@ fn lift(
         Ok([&vector[..], &[last]].concat())
     };
     vectors.iter().map(lifted).collect()
+}
+
+/// In this order, most inner points are inside the hull of those before them, and cost little.
+fn outermost_first(mut points: Vec<Vec<Number>>) -> Vec<Vec<Number>> {
+    let spread = |j: usize| points.iter().map(|point| point[j].to_f64()).collect::<Moments>();
+    let spreads: Vec<Moments> = (0..points.first().map_or(0, Vec::len)).map(spread).collect();
+    let square = |(x, all): (&Number, &Moments)| {
+        ((x.to_f64() - all.mean()).powi(2) / all.variance()).max(0.0)
+    };
+    // Points that tie but for rounding keep their order, which for a cube is the best one.
+    points.sort_by_cached_key(|point| {
+        Reverse((point.iter().zip(&spreads).map(square).sum::<f64>() as f32).to_bits())
+    });
+    points
 }
 
 fn polytope(variables: usize, equalities: Vec<Vec<Number>>, facets: Vec<Vec<Number>>) -> Polytope {
