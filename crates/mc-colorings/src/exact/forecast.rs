@@ -1,11 +1,23 @@
 //! Predictions of the size of a table, and of the work to fill it.
 
 use super::classes::Classes;
+use super::order::Step;
 use crate::Problem;
 
 /// The cost of an addition after this many eliminations, in visits to an entry.
 pub(super) fn addition(problem: &Problem, eliminated: usize) -> f64 {
     1.0 + eliminated as f64 * f64::from(problem.colors()).log2() / 512.0
+}
+
+/// About the memory of the integers in all tables. Each grows with the vertices eliminated below it.
+pub(super) fn kept_bytes(problem: &Problem, steps: &[Step]) -> f64 {
+    let mut bits = vec![0.0; problem.vertices()];
+    let bytes = |step: &Step| {
+        let own = bits[step.vertex] + (problem.list(step.vertex).len() as f64 - 1.0).log2();
+        step.scope.last().into_iter().for_each(|&next| bits[next as usize] += own);
+        step.patterns * own / 8.0
+    };
+    steps.iter().map(bytes).sum()
 }
 
 /// About how many proper patterns the scope has, without the vertex and with it.

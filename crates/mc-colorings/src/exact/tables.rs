@@ -7,6 +7,7 @@
 use num_bigint::BigUint;
 
 use super::classes::Classes;
+use super::forecast;
 use super::join::Join;
 use super::limbs::to_big;
 use super::meter::Meter;
@@ -32,6 +33,10 @@ impl Tables {
         Order { steps, classes, work }: &Order,
         budget: Budget,
     ) -> Result<Self, Stop> {
+        let is_optional = budget.is_for_sampling && budget.work.is_finite();
+        if is_optional && forecast::kept_bytes(problem, steps) > budget.bytes as f64 {
+            return Err(Stop::OverBudget);
+        }
         let mut inputs: Vec<Vec<(usize, Trie)>> = vec![Vec::new(); problem.vertices()];
         let (meter, mut count) = (Meter::new(budget), BigUint::from(1_u8));
         for (index, step) in steps.iter().enumerate() {
