@@ -135,6 +135,14 @@ pub(crate) fn graph_of_adjacency<'py>(
         py.check_signals()?;
         let (node, neighbours): (Bound<PyAny>, Bound<PyAny>) = pair?.extract()?;
         let u = number(&node)?;
+        if weight.is_none() && !is_multigraph {
+            // The data of an edge lie elsewhere in memory, and even a look at them costs.
+            for neighbour in neighbours.try_iter()? {
+                let v = number(&neighbour?)?;
+                ends.extend((is_directed || u <= v).then_some([u, v]).into_iter().flatten());
+            }
+            continue;
+        }
         for_each_item(&neighbours, |neighbour, data| {
             let v = number(neighbour)?;
             let mut add = |data: &Bound<PyAny>| {
@@ -149,6 +157,7 @@ pub(crate) fn graph_of_adjacency<'py>(
             }
         })?;
     }
+    weights.resize(ends.len() / 2, 1.0);
     Ok(Arrays(PyArray1::from_vec(py, ends), PyArray1::from_vec(py, weights)))
 }
 
