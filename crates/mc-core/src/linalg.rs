@@ -4,17 +4,43 @@ use std::ops::{Add, Mul};
 
 #[cfg(feature = "dense")]
 use faer::{Accum, MatMut, MatRef, Par, linalg::matmul::matmul, traits::ComplexField};
+use fearless_simd::{Level, dispatch};
+
+/// From this length on, it pays to choose the widest vector instructions. The digits do not depend on them.
+const LONG: usize = 128;
 
 /// The inner product.
 #[inline]
 pub fn dot<T: Copy + Default + Add<Output = T> + Mul<Output = T>>(a: &[T], b: &[T]) -> T {
-    // Separate sums let the compiler use vector instructions.
-    let ((a8, a_rest), (b8, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let add =
-        |sums: [T; 8], (a, b): (&[T; 8], &[T; 8])| std::array::from_fn(|k| sums[k] + a[k] * b[k]);
-    let sums = a8.iter().zip(b8).fold([T::default(); 8], add);
+    if a.len() < LONG {
+        return dot_in_parts::<T, 8>(a, b);
+    }
+    dispatch!(Level::new(), _ => dot_in_parts::<T, 32>(a, b))
+}
+
+/// Separate sums let the compiler use vector instructions.
+#[inline(always)]
+fn dot_in_parts<T, const N: usize>(a: &[T], b: &[T]) -> T
+where
+    T: Copy + Default + Add<Output = T> + Mul<Output = T>,
+{
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<N>(), b.as_chunks::<N>());
+    let mut sums = [T::default(); N];
+    for (a, b) in a.iter().zip(b) {
+        for k in 0..N {
+            sums[k] = sums[k] + a[k] * b[k];
+        }
+    }
     let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
-    (0..4).fold(rest, |sum, k| sum + (sums[k] + sums[k + 4]))
+    (0..N / 2).fold(rest, |sum, k| sum + (sums[k] + sums[k + N / 2]))
+}
+
+/// The sum, in an order that suits vector instructions.
+#[inline]
+pub fn sum(a: &[f64]) -> f64 {
+    let (chunks, rest) = a.as_chunks::<8>();
+    let sums = chunks.iter().fold([0.0; 8], |sums, a| std::array::from_fn(|k| sums[k] + a[k]));
+    sums.iter().chain(rest).sum()
 }
 
 /// The Euclidean length.
@@ -26,7 +52,13 @@ pub fn norm(a: &[f64]) -> f64 {
 /// `y += factor · x`.
 #[inline]
 pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
-    y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
+    #[inline(always)]
+    fn add(y: &mut [f64], factor: f64, x: &[f64]) {
+        for (y, x) in y.iter_mut().zip(x) {
+            *y += factor * x;
+        }
+    }
+    if y.len() < LONG { add(y, factor, x) } else { dispatch!(Level::new(), _ => add(y, factor, x)) }
 }
 
 /// Multiplications below which a job is not worth splitting among threads.

@@ -1,5 +1,6 @@
 //! How progress leaves a run, and how cancellation reaches it.
 
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 /// Watches a run and may stop it. Methods are called from worker threads, so keep them quick.
@@ -29,6 +30,24 @@ impl Observer for () {}
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cancelled;
 
+/// Runs a job that cannot be interrupted, such as a call of another library, on a thread that a
+/// cancelled run leaves behind. It is `None` if the thread cannot start, or panics.
+pub fn detached<T: Send + 'static>(
+    job: impl FnOnce() -> T + Send + 'static,
+    observer: &dyn Observer,
+) -> Result<Option<T>, Cancelled> {
+    observer.check()?;
+    let (sender, receiver) = channel();
+    // A failure drops the sender, which the receiver sees.
+    let _ = std::thread::Builder::new().spawn(move || sender.send(job()).is_ok());
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(50)) {
+            Err(RecvTimeoutError::Timeout) => observer.check()?,
+            outcome => return Ok(outcome.ok()),
+        }
+    }
+}
+
 /// An observer that cancels once a time limit has passed.
 #[derive(Clone, Copy, Debug)]
 pub struct Deadline {
@@ -46,5 +65,18 @@ impl Deadline {
 impl Observer for Deadline {
     fn cancelled(&self) -> bool {
         self.start.elapsed() >= self.limit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_that_never_ends_is_left_behind() {
+        let (_never_used, receiver) = channel::<()>();
+        let deadline = Deadline::after(Duration::from_millis(20));
+        assert_eq!(detached(move || receiver.recv(), &deadline), Err(Cancelled));
+        assert_eq!(detached(|| 7, &()), Ok(Some(7)));
     }
 }

@@ -9,6 +9,7 @@ use mc_coupling::Hypercube;
 use nalgebra::dmatrix;
 use proptest::collection::vec;
 use proptest::prelude::*;
+use rand::RngExt;
 
 use crate::{chain, path, streak};
 
@@ -58,6 +59,31 @@ fn complex_and_transient_eigenvalues_count() {
     );
     assert_gap(&chain(100, |i| [((i + 1).min(99), 1.0)]), 1.0);
     assert!(matches!(rotation(5000).spectral_gap(1e-6, &()), Err(AnalysisError::OutOfReach(_))));
+}
+
+#[test]
+fn large_chains_without_detailed_balance() {
+    // A walk on the integers modulo n has the Fourier coefficients of its step as eigenvalues. They
+    // fill a disc, so many are nearly the largest.
+    for (n, seed) in [(1009, 0), (1009, 1), (10_007, 2), (30_011, 3)] {
+        let mut rng = mc_core::stream(seed, 0);
+        let steps: [(usize, f64); 12] =
+            std::array::from_fn(|_| (rng.random_range(0..n), rng.random_range(0.5..1.0)));
+        let total: f64 = steps.iter().map(|step| step.1).sum();
+        let size = |k: usize| {
+            let angle = |step: usize| 2.0 * PI * (k * step % n) as f64 / n as f64;
+            let part = |f: fn(f64) -> f64| steps.iter().map(|&(s, p)| p * f(angle(s))).sum::<f64>();
+            part(f64::cos).hypot(part(f64::sin)) / total
+        };
+        let exact = 1.0 - (1..n).map(size).fold(0.0, f64::max);
+        assert_gap(&chain(n, |i| steps.map(|(step, p)| ((i + step) % n, p))), exact);
+    }
+    // Every state of the transient class leaks at one rate, which is the gap.
+    let n = 6000;
+    let leaking = chain(n + 1, |i| {
+        if i == n { [(n, 1.0); 3] } else { [(2 * i % n, 0.45), ((2 * i + 1) % n, 0.45), (n, 0.1)] }
+    });
+    assert_gap(&leaking, 0.1);
 }
 
 #[test]

@@ -28,6 +28,15 @@ fn a_conflict_too_slight_for_floats_is_found_too() {
 }
 
 #[test]
+fn a_row_at_the_end_of_the_range_does_not_hide_a_conflict() {
+    let mut polytope = Polytope::cube(300).unwrap();
+    polytope.constrain([(0, 1e-200), (1, 1e-200)], AtMost, 1e200).unwrap();
+    polytope.constrain([(0, 1.0)], AtLeast, 2.0).unwrap();
+    let conflict = Body::from(polytope).conflict(&()).unwrap();
+    assert_eq!((conflict.inequalities.len(), conflict.inequalities[1]), (2, 601));
+}
+
+#[test]
 fn the_variable_that_escapes_is_named() {
     let escapes = |rows: &str| {
         mc_formats::model::parse(&format!("x,y,z,,\n1,0,0,>=,0\n1,0,0,<=,1\n{rows}"))

@@ -2,7 +2,7 @@
 
 use realfft::RealFftPlanner;
 
-use crate::linalg::dot;
+use crate::linalg::{dot, sum};
 
 /// Most series are done within this many lags, which cost less one by one than by transform.
 const DIRECT_LAGS: usize = 128;
@@ -19,7 +19,7 @@ pub(super) struct Halves {
 impl Halves {
     pub(super) fn new(mut values: Vec<f64>, length: usize) -> Self {
         let centre = |chain: &mut [f64]| {
-            let mean = chain.iter().sum::<f64>() / length as f64;
+            let mean = sum(chain) / length as f64;
             chain.iter_mut().for_each(|value| *value -= mean);
             mean
         };

@@ -14,9 +14,12 @@
 //! ```
 
 mod autocorrelation;
+mod order;
 
 use autocorrelation::Halves;
 use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::linalg::{dot, sum};
 
 /// What the draws of one variable say. A figure that they do not define is NaN, such as the R̂ of a
 /// constant, or of fewer than four draws to a chain.
@@ -115,54 +118,44 @@ impl Diagnostics {
             return Summary::constant(draws.first().copied().unwrap_or(f64::NAN), draws.len());
         }
         // Each chain is split in two, and the middle draw of an odd one is left out.
-        let split: Vec<f64> = draws
-            .chunks(self.length)
-            .flat_map(|chain| [&chain[..half], &chain[self.length - half..]])
-            .flatten()
-            .copied()
-            .collect();
-        let mut order: Vec<(f64, u32)> = split.iter().copied().zip(0..).collect();
-        order.sort_unstable_by_key(|&(value, _)| sortable(value));
+        let sides =
+            draws.chunks(self.length).map(|chain| [&chain[..half], &chain[self.length - half..]]);
+        let split = sides.flatten().collect::<Vec<_>>().concat();
+        let order = order::sorted_with_places(&split);
         let mut sorted: Vec<f64> = order.iter().map(|entry| entry.0).collect();
         let centre = quantile(&sorted, 0.5);
-        if split.len() < draws.len() {
-            sorted.extend(draws.iter().skip(half).step_by(self.length));
+        let middles = draws.iter().copied().skip(half).step_by(self.length);
+        let middles: Vec<f64> = middles.take(draws.len() - split.len()).collect();
+        if !middles.is_empty() {
+            sorted.extend(&middles);
             sorted.sort_by(f64::total_cmp);
         }
         let quantiles = [0.05, 0.5, 0.95].map(|share| quantile(&sorted, share));
 
-        let mean = draws.iter().sum::<f64>() / count;
+        let mean = sum(draws) / count;
         // In this unit, fourth powers neither overflow nor vanish.
         let unit = sorted[sorted.len() - 1] - sorted[0];
-        let square = |draw: f64| ((draw - mean) / unit).powi(2);
-        let [second, fourth] = draws
-            .iter()
-            .fold([0.0; 2], |[a, b], &draw| [a + square(draw), b + square(draw).powi(2)])
-            .map(|sum| sum / count);
+        let standard = |draws: &[f64]| draws.iter().map(|draw| (draw - mean) / unit).collect();
+        let squared = |values: &[f64]| values.iter().map(|value| value * value).collect::<Vec<_>>();
+        let deviations: Vec<f64> = standard(&split);
+        let squares = squared(&deviations);
+        let others = squared(&standard(&middles));
+        let second = (sum(&squares) + sum(&others)) / count;
+        let fourth = (dot(&squares, &squares) + dot(&others, &others)) / count;
         let sd = unit * (second * count / (count - 1.0)).sqrt();
 
         let halves = |values: Vec<f64>| Halves::new(values, half);
         let ranks = halves(self.normal_scores(&order));
-        // The distances from the median are two sorted runs, which a stable sort just merges.
-        let below = order.partition_point(|entry| entry.0 < centre);
-        order[..below].reverse();
-        order.iter_mut().for_each(|entry| entry.0 = (entry.0 - centre).abs());
-        order.sort_by_key(|entry| entry.0.to_bits());
-        let folded = halves(self.normal_scores(&order));
+        let folded = halves(self.normal_scores(&order::folded(&order, centre)));
         let tail =
             |limit: f64| halves(split.iter().map(|&draw| f64::from(draw <= limit)).collect()).ess();
         Summary {
             draws: draws.len(),
             mean,
             sd,
-            mcse_mean: sd
-                / halves(split.iter().map(|draw| (draw - mean) / unit).collect()).ess().sqrt(),
+            mcse_mean: sd / halves(deviations).ess().sqrt(),
             mcse_sd: unit
-                * ((fourth - second * second)
-                    / halves(split.iter().map(|&draw| square(draw)).collect()).ess()
-                    / second
-                    / 4.0)
-                    .sqrt(),
+                * ((fourth - second * second) / halves(squares).ess() / second / 4.0).sqrt(),
             quantiles,
             ess_bulk: ranks.ess(),
             ess_tail: tail(quantiles[0]).min(tail(quantiles[2])),
@@ -188,12 +181,6 @@ impl Diagnostics {
 /// Blom's score, for a rank that counts from 0.
 fn score(rank: f64, count: usize) -> f64 {
     Normal::standard().inverse_cdf((rank + 0.625) / (count as f64 + 0.25))
-}
-
-/// An integer that orders as the float does.
-fn sortable(value: f64) -> i64 {
-    let bits = value.to_bits() as i64;
-    bits ^ (bits >> 63 & i64::MAX)
 }
 
 fn quantile(sorted: &[f64], share: f64) -> f64 {

@@ -45,16 +45,18 @@ impl FiniteChain {
     /// The same, from the rows of the matrix.
     pub fn from_rows(rows: impl IntoIterator<Item: AsRef<[f64]>>) -> Result<Self, MatrixError> {
         let mut widths = Vec::new();
-        let matrix = Sparse::from_rows(rows.into_iter().map(|row| {
-            widths.push(row.as_ref().len());
-            (0..row.as_ref().len()).map(move |j| (j, row.as_ref()[j]))
-        }));
+        let rows = rows.into_iter().inspect(|row| widths.push(row.as_ref().len()));
+        let matrix = Sparse::from_dense_rows(rows);
         let n = widths.len();
         if let Some(width) = widths.into_iter().find(|&width| width != n).or((n == 0).then_some(0))
         {
             return Err(MatrixError::Shape(n, width));
         }
-        if let Some((row, column, value)) = matrix.triplets().find(|entry| !is_weight(entry.2)) {
+        let is_sound =
+            |&i: &usize| matrix.slices(i).1.iter().fold(true, |all, &p| all & is_weight(p));
+        if let Some(row) = (0..n).find(|i| !is_sound(i))
+            && let Some((column, value)) = matrix.row(row).find(|entry| !is_weight(entry.1))
+        {
             return Err(MatrixError::Entry { row, column, value });
         }
         Self::from_probabilities(matrix)

@@ -29,8 +29,8 @@ impl FiniteChain {
     ///
     /// It is exactly 0 unless the chain [`converges`](Self::converges). A reversible chain may be
     /// large, and its gap is found to within `tolerance` and to three digits at least, however small
-    /// it is. Other chains need classes of at most [`MAX_DENSE_STATES`](super::MAX_DENSE_STATES), and
-    /// an eigenvalue that rounding leaves four digits of.
+    /// it is. Other chains need an eigenvalue that rounding leaves four digits of, and those that mix
+    /// slowly need classes of at most [`MAX_DENSE_STATES`](super::MAX_DENSE_STATES).
     pub fn spectral_gap(
         &self,
         tolerance: f64,
@@ -53,7 +53,7 @@ impl FiniteChain {
                 _ if class.is_closed && law.is_reversible => {
                     reversible(&self.block(class), &law.masses, tolerance, observer)?
                 }
-                _ => self.dense_gap(class, &law.masses, observer)?,
+                _ => self.irreversible_gap(class, &law.masses, observer)?,
             };
             least = if gap.value < least.value { gap } else { least };
         }

@@ -1,38 +1,45 @@
-//! The gap of a class without detailed balance, from dense eigenvalues.
+//! The gap of a class without detailed balance: by Arnoldi's method, or else from dense eigenvalues.
 //!
 //! Such eigenvalues can be so sensitive that rounding moves them by 0.1 or more. So the usual causes
-//! are removed first, and what is left is measured by perturbing the matrix.
+//! are removed first, and what is left is measured: by the angle between the left and the right
+//! eigenvector, or by perturbing the matrix.
 
 use std::collections::HashMap;
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
 
 use faer::{Mat, c64};
 use rand::RngExt;
 
+use super::arnoldi::{self, BASIS};
 use super::gap::{OUT_OF_REACH, SMALL, symmetrised};
 use super::gth::Factors;
 use super::reversible::balanced_weights;
 use super::sparse::Sparse;
 use super::stationary::heaviest;
 use super::{AnalysisError, Class, FiniteChain, Gap, MAX_DENSE_STATES};
-use crate::linalg::dot;
-use crate::{Observer, stream};
+use crate::linalg::{add_scaled, dot};
+use crate::{Observer, detached, stream};
 
 /// Well above the backward error of the eigensolver.
 const PERTURBATION: f64 = 1e-13;
 /// The largest relative error of a gap that is reported.
 const ACCURACY: f64 = 1e-4;
+/// The most states for Arnoldi's method, whose basis then takes 1.6 GB.
+const MAX_ITERATED_STATES: usize = 1 << 22;
+/// The multiplications for each of its runs: half a minute or so.
+const MAX_WORK: usize = 30_000_000_000;
 
 impl FiniteChain {
     /// For a closed class with this `law`, or for a transient one.
-    pub(super) fn dense_gap(
+    pub(super) fn irreversible_gap(
         &self,
         class: &Class,
         law: &[f64],
         observer: &dyn Observer,
     ) -> Result<Gap, AnalysisError> {
         let block = self.block(class);
+        if let Some(gap) = by_iteration(&block, class.is_closed.then_some(law), observer)? {
+            return Ok(gap);
+        }
         // A transient class may well be balanced within, as a gambler's fortune is.
         let matrix = if balanced_weights(&block).is_some() {
             symmetrised(&block)
@@ -96,6 +103,52 @@ impl FiniteChain {
     }
 }
 
+/// It is `None` unless two runs, for the right and the left eigenvector, agree on a gap that is accurate.
+fn by_iteration(
+    matrix: &Sparse,
+    law: Option<&[f64]>,
+    observer: &dyn Observer,
+) -> Result<Option<Gap>, AnalysisError> {
+    let n = matrix.size();
+    if !(4 * BASIS..=MAX_ITERATED_STATES).contains(&n) {
+        return Ok(None);
+    }
+    // A power spreads the largest eigenvalues apart, and may cost as much as the orthogonalisation.
+    let power = (2 * BASIS * n / matrix.entries()).min(15) | 1;
+    // Where dense eigenvalues are within reach, a failure must cost less than they do.
+    let work = if n > MAX_DENSE_STATES { MAX_WORK } else { n.pow(3) / 2 };
+    let most = work / (power * matrix.entries() + 2 * BASIS * n);
+
+    // These leave out the eigenvalue 1, whose eigenvectors are the constant and the law.
+    let right = |x: &[f64]| {
+        let mut y = vec![0.0; n];
+        matrix.apply(x, &mut y);
+        let mean = law.map_or(0.0, |law| dot(law, &y));
+        y.iter_mut().for_each(|y| *y -= mean);
+        y
+    };
+    let left = |x: &[f64]| {
+        let mut y = matrix.push(x);
+        let total: f64 = y.iter().sum();
+        law.iter().for_each(|law| add_scaled(&mut y, -total, law));
+        y
+    };
+    let mut rng = stream(0, 0);
+    let mut dominant = |step: &dyn Fn(&[f64]) -> Vec<f64>| {
+        let apply = |x: &[f64]| (1..power).fold(step(x), |x, _| step(&x));
+        arnoldi::dominant(n, apply, most, &mut rng, observer)
+    };
+    let Some(right) = dominant(&right)? else { return Ok(None) };
+    let Some(left) = dominant(&left)? else { return Ok(None) };
+
+    // To first order, a perturbation moves an eigenvalue by its size over this cosine.
+    let cosine = (left.vector.transpose() * &right.vector).norm();
+    let [size, again] = [&right, &left].map(|pair| pair.value.norm().powf(1.0 / power as f64));
+    let perturbation = size * right.residual.max(left.residual) / power as f64 + 1e-15;
+    let gap = Gap { value: 1.0 - size, error: perturbation / cosine + (size - again).abs() };
+    Ok((gap.value > SMALL && gap.error < (ACCURACY * gap.value).min(1e-8)).then_some(gap))
+}
+
 /// Merges states with equal rows, again and again. That removes only eigenvalues 0, which in shift
 /// registers and winning streaks form the long Jordan blocks that rounding bursts.
 fn lumped(matrix: &Sparse, observer: &dyn Observer) -> Result<Sparse, AnalysisError> {
@@ -143,20 +196,11 @@ fn measure(
     })
 }
 
-/// The solver cannot be interrupted, so it gets a thread that a cancelled run leaves behind.
 fn eigenvalues(matrix: Mat<f64>, observer: &dyn Observer) -> Result<Vec<c64>, AnalysisError> {
     observer.check()?;
-    if matrix.nrows() < 300 {
-        return matrix.eigenvalues().or(Err(OUT_OF_REACH));
-    }
-    let (sender, receiver) = channel();
-    std::thread::Builder::new()
-        .spawn(move || sender.send(matrix.eigenvalues()).is_ok())
-        .or(Err(OUT_OF_REACH))?;
-    loop {
-        match receiver.recv_timeout(Duration::from_millis(50)) {
-            Err(RecvTimeoutError::Timeout) => observer.check()?,
-            outcome => return outcome.ok().and_then(Result::ok).ok_or(OUT_OF_REACH),
-        }
-    }
+    let values = match matrix.nrows() {
+        ..300 => Some(matrix.eigenvalues()),
+        _ => detached(move || matrix.eigenvalues(), observer)?,
+    };
+    values.and_then(Result::ok).ok_or(OUT_OF_REACH)
 }

@@ -15,6 +15,7 @@
 //! `&()` is the one that never cancels.
 
 mod analysis;
+mod arnoldi;
 mod build;
 mod classes;
 mod conductance;

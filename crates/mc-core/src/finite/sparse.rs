@@ -38,6 +38,24 @@ impl Sparse {
         matrix
     }
 
+    pub(super) fn from_dense_rows(rows: impl Iterator<Item: AsRef<[f64]>>) -> Self {
+        let mut matrix = Self { starts: vec![0], columns: Vec::new(), values: Vec::new() };
+        for row in rows {
+            let row = row.as_ref();
+            if row.iter().fold(true, |is_full, &value| is_full & (value != 0.0)) {
+                matrix.columns.extend(0..row.len() as u32);
+                matrix.values.extend_from_slice(row);
+            } else {
+                for (j, &value) in (0..).zip(row).filter(|&(_, &value)| value != 0.0) {
+                    matrix.columns.push(j);
+                    matrix.values.push(value);
+                }
+            }
+            matrix.starts.push(matrix.values.len());
+        }
+        matrix
+    }
+
     /// Sums entries that may come in any order.
     pub(super) fn from_triplets(
         size: usize,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mc_core::Observer;
+use mc_core::{Observer, detached};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
 use super::partition::partition;
@@ -53,7 +53,7 @@ impl Body {
             Some((0..rows.len()).collect::<Vec<_>>())
                 .filter(|all| all.len() <= 2 * SMALL && is_empty(all))
         };
-        let mut members = certificate(&rows, inequalities.len())
+        let mut members = certificate(&rows, inequalities.len(), observer)
             .filter(|members| is_empty(members))
             .or_else(everything)?;
         if members.len() <= SMALL || members.len() == rows.len() {
@@ -90,12 +90,19 @@ impl Body {
 }
 
 /// The rows of a sparse combination whose variables cancel and whose constant is negative.
-fn certificate(rows: &[&Row], inequalities: usize) -> Option<Vec<usize>> {
+///
+/// The solver works in `f64` with fixed tolerances and has no limit on its steps, so its answer is only a
+/// proposal, and any failure is no answer.
+fn certificate(rows: &[&Row], inequalities: usize, observer: &dyn Observer) -> Option<Vec<usize>> {
     let mut program = Problem::new(OptimizationDirection::Minimize);
     let (mut multipliers, mut columns) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
     for (i, row) in rows.iter().enumerate() {
         let size =
             row.linear().iter().map(|term| term.1.to_f64().abs()).reduce(f64::max).unwrap_or(1.0);
+        // A row this far away would overflow the solver's squares.
+        if (row.constant().to_f64() / size).abs() > 1e100 {
+            continue;
+        }
         for &sign in &[1.0, -1.0][..if i < inequalities { 1 } else { 2 }] {
             let multiplier = program.add_var(1.0, (0.0, f64::INFINITY));
             row.terms().iter().for_each(|&(j, value)| {
@@ -107,7 +114,7 @@ fn certificate(rows: &[&Row], inequalities: usize) -> Option<Vec<usize>> {
     for (j, terms) in columns {
         program.add_constraint(terms, ComparisonOp::Eq, if j == CONSTANT { -1.0 } else { 0.0 });
     }
-    let solution = program.solve().ok()?;
+    let solution = detached(move || program.solve().ok(), observer).ok()???;
     let mut members: Vec<usize> = multipliers
         .into_iter()
         .filter(|&(_, multiplier)| solution[multiplier] > 1e-13)
