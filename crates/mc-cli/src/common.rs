@@ -1,16 +1,16 @@
-//! The options that commands share.
+//! The options that every command takes, and running one under them.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use clap::{Args, ValueEnum};
-use mc_core::distance::Distance;
-use mc_core::{Accuracy, AccuracyError, Deadline, Run};
+use clap::Args;
+use mc_core::{Deadline, Run};
 
+use crate::ending::Status;
 use crate::progress::Progress;
-use crate::report::{Report, Status};
+use crate::report::{Findings, Report};
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -34,9 +34,9 @@ pub(crate) struct Common {
 
 impl Common {
     /// Runs a job with the chosen seed, threads, time limit and progress bar, and prints its report.
-    pub(crate) fn report<R: Report>(
+    pub(crate) fn report<F: Findings>(
         &self,
-        job: impl FnOnce(&Run) -> anyhow::Result<R>,
+        job: impl FnOnce(&Run) -> anyhow::Result<Report<F>>,
     ) -> anyhow::Result<ExitCode> {
         let threads = self.threads.map_or(0, usize::from);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread();
@@ -50,39 +50,6 @@ impl Common {
         match writeln!(io::stdout(), "{}", text.trim_end()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(ExitCode::from(u8::from(report.status() != Status::Ok))),
-        }
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct AccuracyArguments {
-    /// Answer within a factor 1 ± E of the truth
-    #[arg(long, value_name = "E", default_value_t = Accuracy::default().error(), allow_negative_numbers = true)]
-    error: f64,
-    /// The probability that the interval holds
-    #[arg(long, value_name = "P", default_value_t = Accuracy::default().confidence(), allow_negative_numbers = true)]
-    confidence: f64,
-}
-
-impl AccuracyArguments {
-    pub(crate) fn get(&self) -> Result<Accuracy, AccuracyError> {
-        Accuracy::new(self.error, self.confidence)
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum DistanceName {
-    /// Total variation
-    Tv,
-    /// Relative pointwise distance
-    Rpd,
-}
-
-impl DistanceName {
-    pub(crate) fn get(self) -> Distance {
-        match self {
-            Self::Tv => Distance::TotalVariation,
-            Self::Rpd => Distance::RelativePointwise,
         }
     }
 }

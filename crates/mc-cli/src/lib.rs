@@ -1,9 +1,16 @@
 //! The `rapidmix` command line: arguments, progress and output. It holds no algorithm.
+//!
+//! ```
+//! let status = mc_cli::run(["rapidmix", "amplify", "prime", "2^61-1", "--json"]);
+//! assert_eq!(status, std::process::ExitCode::SUCCESS);
+//! ```
 
 mod amplify;
 mod chain;
+mod closeness;
 mod colorings;
 mod common;
+mod ending;
 mod expander;
 mod graph_file;
 mod model_file;
@@ -14,6 +21,7 @@ mod report;
 mod sample;
 mod volume;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -55,9 +63,11 @@ enum Command {
 const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no answer or was not met; \
                            2, bad usage or unreadable input.";
 
-/// Runs the command in the arguments of this process, and returns its exit status.
-pub fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
+/// Runs a command line, which starts with the name of the program, and returns its exit status.
+///
+/// Call it once in a process: it starts rayon's global pool, and exits on bad usage or `--help`.
+pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> ExitCode {
+    let Cli { command, common } = Cli::parse_from(arguments);
     let outcome = match command {
         Command::Volume(arguments) => common.report(|run| volume::run(&arguments, run)),
         Command::Colorings(colorings::Command::Count(arguments)) => {

@@ -1,5 +1,5 @@
 //! The `rapidmix` binary.
 
 fn main() -> std::process::ExitCode {
-    mc_cli::main()
+    mc_cli::run(std::env::args_os())
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use mc_core::notation::{self, size};
 use mc_core::{Estimate, Guarantee};
 
-use crate::report::Status;
+use crate::ending::Status;
 
 pub(crate) fn number(value: f64) -> String {
     notation::number(value, 6)

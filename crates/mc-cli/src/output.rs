@@ -1,5 +1,6 @@
 //! The files that commands write.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -26,12 +27,25 @@ pub(crate) fn stream_whole(
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Checks that the file of an option has one of these extensions, or none, as a device has.
+pub(crate) fn expect_extension(option: &str, path: &Path, extensions: &[&str]) -> Result<()> {
+    let fits = |own: &OsStr| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension));
+    ensure!(path.extension().is_none_or(fits), "{option} must end in .{}", extensions[0]);
+    Ok(())
+}
+
 /// Checks, before any long work, that an output has a folder and would not replace the input.
-pub(crate) fn expect_writable(output: &Path, input: &Path) -> Result<()> {
-    let is_same = output
-        .canonicalize()
-        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
-    ensure!(!is_same, "{} is the input, and would be overwritten", output.display());
+pub(crate) fn expect_writable(output: &Path, input: Option<&Path>) -> Result<()> {
+    let is_same = |input: &Path| {
+        output
+            .canonicalize()
+            .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
+    };
+    ensure!(
+        !input.is_some_and(is_same),
+        "{} is the input, and would be overwritten",
+        output.display()
+    );
     let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
     ensure!(
         folder.is_none_or(Path::is_dir),

@@ -1,88 +1,100 @@
-//! The shape of what a command prints.
+//! The shape of what every command prints: how it ended, what it found, and its seed.
 
 use std::fmt::{self, Display};
 
 use mc_core::Run;
 use serde::{Serialize, Serializer};
 
-/// Whether the request was met, or why not.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Status {
-    Ok,
-    Empty,
-    Unbounded,
-    Unconverged,
+use crate::ending::{Ending, Status};
+
+/// What a command knows when it ends, whether or not that meets the request.
+pub(crate) trait Findings: Serialize {
+    /// The lines for people.
+    fn write(&self, f: &mut fmt::Formatter<'_>, status: Status) -> fmt::Result;
 }
 
-/// A result that prints for people, and serialises for `--json`.
-pub(crate) trait Report: Display + Serialize {
-    fn status(&self) -> Status;
-}
-
-/// A report for each graph of a file. A single one stands on its own.
-pub(crate) struct Each<R> {
-    results: Vec<R>,
+/// An answer for each input. Only a file of graphs has several.
+pub(crate) struct Report<F> {
+    answers: Vec<Answer<F>>,
     seed: Option<u64>,
 }
 
-impl<R> Each<R> {
-    pub(crate) fn of<T>(
+#[derive(Serialize)]
+struct Answer<F> {
+    #[serde(flatten)]
+    ending: Ending,
+    #[serde(flatten)]
+    findings: F,
+}
+
+impl<F> Report<F> {
+    pub(crate) fn new(ending: Ending, findings: F) -> Self {
+        Self { answers: vec![Answer { ending, findings }], seed: None }
+    }
+
+    /// Gives each input streams of its own.
+    pub(crate) fn for_each<T>(
         inputs: Vec<T>,
         run: &Run,
-        mut job: impl FnMut(T, &Run) -> anyhow::Result<R>,
+        mut job: impl FnMut(T, &Run) -> anyhow::Result<(Ending, F)>,
     ) -> anyhow::Result<Self> {
         // The first takes the seed as it is, so that it agrees with a call of the library.
         let runs = std::iter::once(*run).chain((1 << 32..).map(|part| run.fork(part)));
-        let results = inputs.into_iter().zip(runs).map(|(input, run)| job(input, &run));
-        Ok(Self { results: results.collect::<Result<_, _>>()?, seed: Some(run.seed) })
+        let answer =
+            |(input, run)| job(input, &run).map(|(ending, findings)| Answer { ending, findings });
+        Ok(Self {
+            answers: inputs.into_iter().zip(runs).map(answer).collect::<Result<_, _>>()?,
+            seed: None,
+        })
     }
 
-    /// For a command that samples nothing.
-    pub(crate) fn without_seed(self) -> Self {
-        Self { seed: None, ..self }
+    pub(crate) fn with_seed(self, seed: impl Into<Option<u64>>) -> Self {
+        Self { seed: seed.into(), ..self }
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        self.answers.iter().map(|answer| answer.ending.status()).max().unwrap_or_default()
     }
 }
 
-impl<R: Report> Report for Each<R> {
-    fn status(&self) -> Status {
-        self.results.iter().map(R::status).max().unwrap_or(Status::Ok)
-    }
-}
-
-impl<R: Report> Serialize for Each<R> {
+impl<F: Findings> Serialize for Report<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
         #[serde(untagged)]
-        enum Layout<'a, R> {
-            One {
-                #[serde(flatten)]
-                result: &'a R,
-                #[serde(skip_serializing_if = "Option::is_none")]
-                seed: Option<u64>,
-            },
-            Several {
-                status: Status,
-                results: &'a [R],
-                #[serde(skip_serializing_if = "Option::is_none")]
-                seed: Option<u64>,
-            },
+        enum Answers<'a, F> {
+            One(&'a Answer<F>),
+            Several { status: Status, results: &'a [Answer<F>] },
         }
-        match &self.results[..] {
-            [result] => Layout::One { result, seed: self.seed },
-            results => Layout::Several { status: self.status(), results, seed: self.seed },
+        #[derive(Serialize)]
+        struct Object<'a, F> {
+            #[serde(flatten)]
+            answers: Answers<'a, F>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            seed: Option<u64>,
         }
-        .serialize(serializer)
+        let answers = match &self.answers[..] {
+            [answer] => Answers::One(answer),
+            results => Answers::Several { status: self.status(), results },
+        };
+        Object { answers, seed: self.seed }.serialize(serializer)
     }
 }
 
-impl<R: Report> Display for Each<R> {
+impl<F: Findings> Display for Answer<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.results[..] {
-            [result] => result.fmt(f)?,
-            results => {
-                for (number, result) in (1..).zip(results) {
-                    writeln!(f, "number     {number} of {}\n{result}", results.len())?;
+        self.ending.fmt(f)?;
+        self.findings.write(f, self.ending.status())
+    }
+}
+
+impl<F: Findings> Display for Report<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.answers[..] {
+            [answer] if answer.ending.status().has_no_answer() => return answer.fmt(f),
+            [answer] => answer.fmt(f)?,
+            answers => {
+                for (number, answer) in (1..).zip(answers) {
+                    writeln!(f, "number     {number} of {}\n{answer}", answers.len())?;
                 }
             }
         }

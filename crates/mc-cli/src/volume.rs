@@ -8,10 +8,11 @@ use mc_volume::{Method, Setting, VolumeError};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::common::AccuracyArguments;
-use crate::model_file::{Failure, ModelFile};
+use crate::closeness::AccuracyArguments;
+use crate::ending::{Ending, Status};
+use crate::model_file::ModelFile;
 use crate::notation::write_estimate;
-use crate::report::{Report, Status};
+use crate::report::{Findings, Report};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -34,17 +35,13 @@ enum MethodName {
     Rejection,
 }
 
-/// All that is known when the command ends.
-pub(crate) struct VolumeReport {
-    status: Status,
-    failure: Failure,
+pub(crate) struct VolumeFindings {
     estimate: Option<Estimate>,
     setting: Option<Setting>,
     variables: usize,
-    seed: u64,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<VolumeReport> {
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<VolumeFindings>> {
     let accuracy = arguments.accuracy.get()?;
     let method = match arguments.method {
         MethodName::Auto => Method::Auto,
@@ -52,39 +49,23 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<VolumeRepo
         MethodName::Rejection => Method::Rejection,
     };
     let (model, body) = arguments.file.read()?;
-    let ((status, failure), estimate, setting) =
-        match mc_volume::volume(&body, method, accuracy, run) {
-            Ok(volume) => {
-                ((Status::Ok, Failure::default()), Some(volume.estimate), Some(volume.setting))
-            }
-            Err(VolumeError::Unconverged(short, setting)) => {
-                ((Status::Unconverged, short.to_string().into()), short.partial, Some(setting))
-            }
-            Err(VolumeError::Prepare(error)) => {
-                (arguments.file.explain(&model, &body, error, run.observer)?, None, None)
-            }
-        };
-    Ok(VolumeReport {
-        status,
-        failure,
-        estimate,
-        setting,
-        variables: body.variables(),
-        seed: run.seed,
-    })
+    let (ending, estimate, setting) = match mc_volume::volume(&body, method, accuracy, run) {
+        Ok(volume) => (Ending::ok(), Some(volume.estimate), Some(volume.setting)),
+        Err(VolumeError::Unconverged(short, setting)) => {
+            (Ending::unconverged(short), short.partial, Some(setting))
+        }
+        Err(VolumeError::Prepare(error)) => {
+            (arguments.file.explain(&model, &body, error, run.observer)?, None, None)
+        }
+    };
+    let findings = VolumeFindings { estimate, setting, variables: body.variables() };
+    Ok(Report::new(ending, findings).with_seed(run.seed))
 }
 
-impl Report for VolumeReport {
-    fn status(&self) -> Status {
-        self.status
-    }
-}
-
-impl Serialize for VolumeReport {
+impl Serialize for VolumeFindings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { status, failure, estimate, setting, variables, seed } = self;
-        let known = json!({
-            "status": status,
+        let Self { estimate, setting, variables } = self;
+        json!({
             "guarantee": estimate.map(|estimate| estimate.guarantee),
             "volume": estimate.map(|estimate| estimate.value()).filter(|value| value.is_normal()),
             "ln_volume": estimate.map(|estimate| estimate.ln_value),
@@ -94,20 +75,15 @@ impl Serialize for VolumeReport {
             "ambient_dimension": variables,
             "approximate_equalities": setting.map(|setting| setting.approximate_equalities),
             "method": setting.map(|setting| setting.method),
-            "seed": seed,
-        });
-        failure.beside(known).serialize(serializer)
+})
+.serialize(serializer)
     }
 }
 
-impl fmt::Display for VolumeReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.failure.write(f, self.status)?;
-        if matches!(self.status, Status::Empty | Status::Unbounded) {
-            return Ok(());
-        }
+impl Findings for VolumeFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, status: Status) -> fmt::Result {
         if let Some(estimate) = &self.estimate {
-            write_estimate(f, "volume", self.status, estimate)?;
+            write_estimate(f, "volume", status, estimate)?;
         }
         if let Some(Setting { dimension, ambient_dimension, method, approximate_equalities }) =
             self.setting
@@ -124,6 +100,6 @@ impl fmt::Display for VolumeReport {
             }
             writeln!(f, "\nmethod     {method}")?;
         }
-        writeln!(f, "seed       {}", self.seed)
+        Ok(())
     }
 }

@@ -12,7 +12,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{GoalName, numbers};
-use crate::report::{Report, Status};
+use crate::ending::{Ending, Status};
+use crate::report::{Findings, Report};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -36,32 +37,33 @@ pub(crate) struct Arguments {
     max_trials: u64,
 }
 
-pub(crate) struct PlanReport {
+pub(crate) struct PlanFindings {
     comparison: Comparison,
     goal: Goal,
     best: Result<Plan, AmplifyError>,
     max_trials: u64,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<PlanReport> {
+pub(crate) fn run(arguments: &Arguments) -> Result<Report<PlanFindings>> {
     let &Arguments { seed_bits, base_error: rate, target_error, one_sided, fewest, max_trials } =
         arguments;
-    let error = if one_sided {
+    let fallibility = if one_sided {
         Fallibility::OneSided { rate, certain: false }
     } else {
         Fallibility::TwoSided { rate }
     };
     let comparison =
-        Comparison::new(Specification::new(seed_bits, error)?, target_error, max_trials);
-    Ok(PlanReport {
-        best: comparison.best(fewest.get()),
-        comparison,
-        goal: fewest.get(),
-        max_trials,
-    })
+        Comparison::new(Specification::new(seed_bits, fallibility)?, target_error, max_trials);
+    let goal = fewest.get();
+    let findings = PlanFindings { best: comparison.best(goal), comparison, goal, max_trials };
+    let ending = match findings.best {
+        Ok(_) => Ending::ok_with(findings.advice()),
+        Err(_) => Ending::unconverged(findings.advice()),
+    };
+    Ok(Report::new(ending, findings))
 }
 
-impl PlanReport {
+impl PlanFindings {
     fn advice(&self) -> String {
         let independent = self
             .comparison
@@ -91,31 +93,23 @@ impl PlanReport {
     }
 }
 
-impl Report for PlanReport {
-    fn status(&self) -> Status {
-        if self.best.is_ok() { Status::Ok } else { Status::Unconverged }
-    }
-}
-
-impl Serialize for PlanReport {
+impl Serialize for PlanFindings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let plans = || self.comparison.plans().iter();
         let reason = |(scheme, plan): &(Scheme, Result<Plan, AmplifyError>)| {
             Some(json!({ "name": scheme.name(), "reason": plan.as_ref().err()?.to_string() }))
         };
         json!({
-            "status": self.status(),
             "schemes": plans().filter_map(|(_, plan)| plan.as_ref().ok()).collect::<Vec<_>>(),
             "unavailable": plans().filter_map(reason).collect::<Value>(),
             "best": self.best.as_ref().ok(),
-            "message": self.advice(),
         })
         .serialize(serializer)
     }
 }
 
-impl fmt::Display for PlanReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Findings for PlanFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, status: Status) -> fmt::Result {
         writeln!(f, "{:<16} {:>10} {:>12}  proved error", "scheme", "trials", "bits")?;
         for (scheme, plan) in self.comparison.plans() {
             match plan {
@@ -132,6 +126,6 @@ impl fmt::Display for PlanReport {
                 }
             }
         }
-        writeln!(f, "\n{}", self.advice())
+        if status == Status::Ok { writeln!(f, "\n{}", self.advice()) } else { Ok(()) }
     }
 }

@@ -15,7 +15,8 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::{GoalName, numbers};
-use crate::report::{Report, Status};
+use crate::ending::{Ending, Status};
+use crate::report::{Findings, Report};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,16 +34,15 @@ pub(crate) struct Arguments {
     random_bits: Option<PathBuf>,
 }
 
-pub(crate) struct PrimeReport {
+pub(crate) struct PrimeFindings {
     /// `None` if the run was stopped.
     found: Option<Primality>,
     bits_used: u64,
     /// What independent trials would take for the same target.
     independent: Option<Plan>,
-    seed: Option<u64>,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<PrimeReport> {
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<PrimeFindings>> {
     let Arguments { number, target_error, fewest, random_bits } = arguments;
     let failure = OnceLock::new();
     let mut bits = match random_bits {
@@ -56,33 +56,27 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<PrimeReport> {
         }
         None => BitSource::from_rng(run.warm_up_stream()),
     };
-    let found = match is_prime(number, *target_error, fewest.get(), &mut bits, run.observer) {
-        Err(AmplifyError::Cancelled(_)) => None,
-        Err(_) if let Some(error) = failure.get() => bail!("cannot read the random bits: {error}"),
-        outcome => Some(outcome?),
-    };
+    let (ending, found) =
+        match is_prime(number, *target_error, fewest.get(), &mut bits, run.observer) {
+            Err(AmplifyError::Cancelled(stop)) => (Ending::unconverged(stop), None),
+            Err(_) if let Some(error) = failure.get() => {
+                bail!("cannot read the random bits: {error}")
+            }
+            outcome => (Ending::ok(), Some(outcome?)),
+        };
     let independent = found.as_ref().and_then(|found| {
         Plan::new(found.plan?.specification(), Scheme::Independent, *target_error).ok()
     });
-    Ok(PrimeReport {
-        found,
-        bits_used: bits.used(),
-        independent,
-        seed: random_bits.is_none().then_some(run.seed),
-    })
+    // An even number, or one below 5, is settled with no bits.
+    let uses_seed = random_bits.is_none() && bits.used() > 0;
+    let findings = PrimeFindings { found, bits_used: bits.used(), independent };
+    Ok(Report::new(ending, findings).with_seed(uses_seed.then_some(run.seed)))
 }
 
-impl Report for PrimeReport {
-    fn status(&self) -> Status {
-        if self.found.is_some() { Status::Ok } else { Status::Unconverged }
-    }
-}
-
-impl Serialize for PrimeReport {
+impl Serialize for PrimeFindings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let found = self.found.as_ref();
         json!({
-            "status": self.status(),
             "probably_prime": found.map(|found| found.is_probably_prime),
             "error_bound": found.map(|found| found.error_bound.value()),
             "log2_error_bound": found.map(|found| found.error_bound.log2()),
@@ -91,16 +85,15 @@ impl Serialize for PrimeReport {
             "bits_used": self.bits_used,
             "plan": found.and_then(|found| found.plan),
             "independent_bits": self.independent.map(|plan| plan.bits()),
-            "seed": self.seed,
         })
         .serialize(serializer)
     }
 }
 
-impl fmt::Display for PrimeReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Findings for PrimeFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
         match &self.found {
-            None => writeln!(f, "unconverged: {}", mc_core::Cancelled)?,
+            None => {}
             Some(Primality { plan: None, is_probably_prime, .. }) => {
                 return writeln!(f, "{}", if *is_probably_prime { "prime" } else { "not prime" });
             }
@@ -122,7 +115,6 @@ impl fmt::Display for PrimeReport {
         {
             write!(f, "; independent trials take {}", independent.bits())?;
         }
-        writeln!(f)?;
-        self.seed.iter().try_for_each(|seed| writeln!(f, "seed       {seed}"))
+        writeln!(f)
     }
 }

@@ -1,19 +1,20 @@
 //! `rapidmix chain`.
 
-mod report;
+mod findings;
 
 use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 use clap::Args;
+use findings::ChainFindings;
 use mc_core::Run;
-
 use mc_core::finite::{Analysis, MatrixError};
 use mc_formats::{ChainOptions, ReadError};
-use report::ChainReport;
 
-use crate::common::DistanceName;
-use crate::output::write_whole;
+use crate::closeness::DistanceName;
+use crate::ending::{Ending, Status};
+use crate::output::{expect_extension, expect_writable, write_whole};
+use crate::report::Report;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -36,32 +37,33 @@ pub(crate) struct Arguments {
     normalize: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<ChainReport> {
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<ChainFindings>> {
     let Arguments { matrix, epsilon, distance, plot, transpose, normalize } = arguments;
     ensure!(
         *epsilon >= 1e-12 && epsilon.is_finite(),
         "--epsilon must be at least 1e-12, not {epsilon}"
     );
-    let is_svg = |path: &PathBuf| {
-        path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"))
-    };
-    ensure!(
-        plot.iter().all(|plot| is_svg(plot) && plot != matrix),
-        "--plot needs a file of its own, ending in .svg"
-    );
+    if let Some(path) = plot {
+        expect_extension("--plot", path, &["svg"])?;
+        expect_writable(path, Some(matrix))?;
+    }
     let distance = distance.get();
     let options = ChainOptions { transpose: *transpose, normalize: *normalize };
     let input =
         mc_formats::read_chain(matrix, options).map_err(|error| with_advice(error, options))?;
     let analysis = Analysis::new(&input.chain, distance, *epsilon, run.observer)?;
-    let mut report = ChainReport { input, analysis, plot_failure: None };
+    let findings = ChainFindings { input, analysis };
+    let mut ending = findings.ending();
     if let Some(path) = plot {
-        match mc_report::convergence_plot(&report.input.chain, &report.analysis, run.observer) {
+        match mc_report::convergence_plot(&findings.input.chain, &findings.analysis, run.observer) {
             Ok(plot) => write_whole(path, &plot.svg())?,
-            Err(error) => report.plot_failure = Some(error),
+            Err(error) if ending.status() == Status::Ok => {
+                ending = Ending::unconverged(format_args!("no plot was drawn: {error}"));
+            }
+            Err(_) => {}
         }
     }
-    Ok(report)
+    Ok(Report::new(ending, findings))
 }
 
 fn with_advice(error: ReadError, options: ChainOptions) -> anyhow::Error {

@@ -6,14 +6,16 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use mc_colorings::{Count, CountError, CountMethod, CountOptions, JerrumCount, Problem, count};
+use mc_core::Run;
 use mc_core::notation::size;
-use mc_core::{Guarantee, Run};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use super::{Input, Shape};
-use crate::common::AccuracyArguments;
+use crate::closeness::AccuracyArguments;
+use crate::ending::{Ending, Status};
 use crate::notation::write_estimate;
-use crate::report::{Each, Report, Status};
+use crate::report::{Findings, Report};
 
 /// Longer counts are shown in full only by `--json`.
 const SHOWN_DIGITS: usize = 1000;
@@ -41,23 +43,12 @@ enum MethodName {
     Jerrum,
 }
 
-#[derive(Serialize)]
-pub(crate) struct CountReport {
-    status: Status,
-    /// Why the request was not met, or why the count is zero.
-    message: Option<String>,
-    guarantee: Option<Guarantee>,
-    count: Option<String>,
-    ln_count: Option<f64>,
-    ln_interval: Option<[f64; 2]>,
-    confidence: Option<f64>,
-    #[serde(flatten)]
+pub(crate) struct CountFindings {
+    count: Option<Count>,
     shape: Shape,
-    #[serde(skip)]
-    known: Option<Count>,
 }
 
-pub(crate) fn run(arguments: &Arguments, quiet: bool, run: &Run) -> Result<Each<CountReport>> {
+pub(crate) fn run(arguments: &Arguments, quiet: bool, run: &Run) -> Result<Report<CountFindings>> {
     let method = match arguments.method {
         MethodName::Auto => CountMethod::Auto,
         MethodName::Exact => CountMethod::Exact,
@@ -69,38 +60,27 @@ pub(crate) fn run(arguments: &Arguments, quiet: bool, run: &Run) -> Result<Each<
         accuracy: arguments.accuracy.get()?,
         memory: arguments.input.bytes(),
     };
-    Each::of(arguments.input.read()?, run, |(problem, shape), run| {
+    let answer = |(problem, shape): (Problem, Shape), run: &Run| {
         if method == CountMethod::Jerrum && !quiet {
             announce_cost(&problem, options);
         }
-        let (status, message, known) = match count(&problem, options, run) {
-            Ok(found @ Count::Zero(obstacle)) => {
-                (Status::Ok, Some(shape.explain(obstacle)), Some(found))
+        let (ending, count) = match count(&problem, options, run) {
+            Ok(zero @ Count::Zero(obstacle)) => {
+                (Ending::ok_with(shape.explain(obstacle)), Some(zero))
             }
-            Ok(found) => (Status::Ok, None, Some(found)),
+            Ok(count) => (Ending::ok(), Some(count)),
             Err(CountError::Unconverged { cause, partial }) => {
-                (Status::Unconverged, Some(cause.to_string()), partial.map(Count::Within))
+                (Ending::unconverged(cause), partial.map(Count::Within))
             }
             Err(error @ CountError::TooWide(_)) => (
-                Status::Unconverged,
-                Some(format!("{error}; raise --memory, or use --method auto")),
+                Ending::unconverged(format_args!("{error}; raise --memory, or use --method auto")),
                 None,
             ),
             Err(error) => bail!("--method jerrum does not apply: {error}; use --method auto"),
         };
-        let estimate = known.as_ref().and_then(Count::estimate);
-        Ok(CountReport {
-            status,
-            message,
-            guarantee: known.as_ref().map(Count::guarantee),
-            count: known.as_ref().and_then(Count::exact).map(|count| count.to_string()),
-            ln_count: estimate.map(|estimate| estimate.ln_value),
-            ln_interval: estimate.map(|estimate| estimate.ln_interval),
-            confidence: estimate.map(|estimate| estimate.confidence),
-            shape,
-            known,
-        })
-    })
+        Ok((ending, CountFindings { count, shape }))
+    };
+    Ok(Report::for_each(arguments.input.read()?, run, answer)?.with_seed(run.seed))
 }
 
 fn announce_cost(problem: &Problem, options: CountOptions) {
@@ -118,23 +98,27 @@ fn announce_cost(problem: &Problem, options: CountOptions) {
     }
 }
 
-impl Report for CountReport {
-    fn status(&self) -> Status {
-        self.status
+impl Serialize for CountFindings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (count, mut all) = (self.count.as_ref(), json!(self.shape));
+        let estimate = count.and_then(Count::estimate);
+        all["guarantee"] = json!(count.map(Count::guarantee));
+        all["count"] = json!(count.and_then(Count::exact).map(|count| count.to_string()));
+        all["ln_count"] = json!(estimate.map(|estimate| estimate.ln_value));
+        all["ln_interval"] = json!(estimate.map(|estimate| estimate.ln_interval));
+        all["confidence"] = json!(estimate.map(|estimate| estimate.confidence));
+        all.serialize(serializer)
     }
 }
 
-impl fmt::Display for CountReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.known, &self.message) {
-            (Some(Count::Zero(_)), Some(reason)) => {
-                writeln!(f, "count      0 (exact)\nreason     {reason}")?
+impl Findings for CountFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, status: Status) -> fmt::Result {
+        match (&self.count, self.count.as_ref().and_then(Count::estimate)) {
+            (Some(Count::Zero(obstacle)), _) => {
+                writeln!(f, "count      0 (exact)\nreason     {}", self.shape.explain(*obstacle))?
             }
-            (_, Some(message)) => writeln!(f, "unconverged: {message}")?,
-            _ => {}
-        }
-        match (&self.count, self.known.as_ref().and_then(Count::estimate)) {
-            (Some(digits), Some(estimate)) => {
+            (Some(Count::Exact(count)), Some(estimate)) => {
+                let digits = count.to_string();
                 match digits.len() {
                     ..=SHOWN_DIGITS => writeln!(f, "count      {digits} (exact)")?,
                     length => writeln!(
@@ -145,9 +129,9 @@ impl fmt::Display for CountReport {
                 }
                 writeln!(f, "ln count   {:.6}", estimate.ln_value)?;
             }
-            (None, Some(estimate)) => write_estimate(f, "count", self.status, &estimate)?,
-            _ => {}
+            (_, Some(estimate)) => write_estimate(f, "count", status, &estimate)?,
+            (_, None) => {}
         }
-        self.shape.fmt(f)
+        write!(f, "{}", self.shape)
     }
 }

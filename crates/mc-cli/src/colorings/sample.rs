@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use mc_colorings::{Color, MethodUse, SampleError, SampleMethod, SampleOptions, Sampler};
+use mc_colorings::{Color, MethodUse, Problem, SampleError, SampleMethod, SampleOptions, Sampler};
 use mc_core::distance::Distance;
 use mc_core::{Cancelled, Guarantee, Run};
 use mc_formats::draws::{DrawWriter, Format};
 use serde::Serialize;
 
 use super::{Input, Shape};
-use crate::common::DistanceName;
+use crate::closeness::DistanceName;
+use crate::ending::{Ending, Status};
 use crate::notation::number;
 use crate::output::{draws_file, expect_writable, stream_whole};
-use crate::report::{Each, Report, Status};
+use crate::report::{Findings, Report};
 
 /// The most colours that are printed, where there is no `--out`.
 const MAX_PRINTED: u64 = 100_000_000;
@@ -60,9 +61,7 @@ enum MethodName {
 }
 
 #[derive(Serialize)]
-pub(crate) struct SampleReport {
-    status: Status,
-    message: Option<String>,
+pub(crate) struct SampleFindings {
     guarantee: Option<Guarantee>,
     draws: u64,
     distance: Distance,
@@ -70,7 +69,7 @@ pub(crate) struct SampleReport {
     methods: Vec<MethodUse>,
     #[serde(flatten)]
     shape: Shape,
-    out: Option<String>,
+    written: Vec<String>,
     /// The names of the vertices and the draws, if they go to no file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     names: Vec<String>,
@@ -78,7 +77,7 @@ pub(crate) struct SampleReport {
     colorings: Vec<Vec<Color>>,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>> {
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindings>> {
     let Arguments { input, draws, epsilon, distance, out, method } = arguments;
     let method = match method {
         MethodName::Auto => SampleMethod::Auto,
@@ -110,47 +109,35 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<SampleReport>
         })
     });
 
-    Each::of(problems.into_iter().zip(files).collect(), run, |((problem, shape), file), run| {
+    let answer = |((problem, shape), file): ((Problem, Shape), Option<(PathBuf, Format)>),
+                  run: &Run| {
         let file = file.as_ref().map(|(path, format)| (path.as_path(), *format));
-        file.iter().try_for_each(|(path, _)| expect_writable(path, &input.file.graph))?;
-        let (message, guarantee, methods, out, names, colorings) = Default::default();
-        let (distance, epsilon) = (options.distance, options.epsilon);
-        let mut report = SampleReport {
-            status: Status::Ok,
-            message,
-            guarantee,
-            draws: 0,
-            distance,
-            epsilon,
-            methods,
-            shape,
-            out,
-            names,
-            colorings,
+        file.iter().try_for_each(|(path, _)| expect_writable(path, Some(&input.file.graph)))?;
+        let mut findings = SampleFindings::new(options, shape);
+        let ending = match findings.draw(problem, options, *draws, file, run) {
+            Ok(()) => Ending::ok(),
+            Err(error) => explain(error, method, &findings.shape)?,
         };
-        let outcome = Sampler::new(problem, options, run).map_err(Into::into).and_then(|sampler| {
-            report.methods = sampler.methods();
-            report.deliver(&sampler, *draws, file, run)
-        });
-        let Err(error) = outcome else { return Ok(report) };
-        (report.status, report.message) = match error
-            .downcast_ref()
-            .copied()
-            .or(error.downcast_ref::<Cancelled>().map(|&stop| stop.into()))
-        {
-            Some(SampleError::Empty(obstacle)) => (
-                Status::Empty,
-                Some(format!("there is no colouring: {}", report.shape.explain(obstacle))),
-            ),
-            Some(short @ (SampleError::Unconverged(_) | SampleError::HeavyTail(_))) => {
-                (Status::Unconverged, Some(short.to_string()))
-            }
-            Some(short @ SampleError::Unsuitable(..)) if method == SampleMethod::Auto => {
-                (Status::Unconverged, Some(short.to_string()))
-            }
-            _ => return Err(error),
-        };
-        Ok(report)
+        Ok((ending, findings))
+    };
+    Ok(Report::for_each(problems.into_iter().zip(files).collect(), run, answer)?
+        .with_seed(run.seed))
+}
+
+/// Passes on the errors that are of usage or of the output file.
+fn explain(error: anyhow::Error, method: SampleMethod, shape: &Shape) -> Result<Ending> {
+    let stopped = error.downcast_ref::<Cancelled>().map(|&stop| stop.into());
+    Ok(match error.downcast_ref().copied().or(stopped) {
+        Some(SampleError::Empty(obstacle)) => {
+            Ending::empty(format_args!("there is no colouring: {}", shape.explain(obstacle)), None)
+        }
+        Some(cause @ (SampleError::Unconverged(_) | SampleError::HeavyTail(_))) => {
+            Ending::unconverged(cause)
+        }
+        Some(cause @ SampleError::Unsuitable(..)) if method == SampleMethod::Auto => {
+            Ending::unconverged(cause)
+        }
+        _ => return Err(error),
     })
 }
 
@@ -161,14 +148,22 @@ fn numbered(path: &Path, index: usize) -> PathBuf {
     path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }
 
-impl SampleReport {
-    fn deliver(
+impl SampleFindings {
+    fn new(SampleOptions { distance, epsilon, .. }: SampleOptions, shape: Shape) -> Self {
+        let (guarantee, draws, methods, written, names, colorings) = Default::default();
+        Self { guarantee, draws, distance, epsilon, methods, shape, written, names, colorings }
+    }
+
+    fn draw(
         &mut self,
-        sampler: &Sampler,
+        problem: Problem,
+        options: SampleOptions,
         draws: u64,
         file: Option<(&Path, Format)>,
         run: &Run,
     ) -> Result<()> {
+        let sampler = Sampler::new(problem, options, run)?;
+        self.methods = sampler.methods();
         let names = (0..self.shape.vertices).map(|v| self.shape.names.get(v));
         if let Some((path, format)) = file {
             stream_whole(path, |output| {
@@ -176,7 +171,7 @@ impl SampleReport {
                     DrawWriter::new(output, format, names, &[draws, self.shape.vertices as u64])?;
                 sampler.for_each_draw(draws, run, |coloring| Ok(writer.push(&coloring)?))
             })?;
-            self.out = Some(path.display().to_string());
+            self.written.push(path.display().to_string());
         } else {
             (self.colorings, self.names) =
                 (sampler.draws(draws, run)?, names.map(String::from).collect());
@@ -186,26 +181,17 @@ impl SampleReport {
     }
 }
 
-impl Report for SampleReport {
-    fn status(&self) -> Status {
-        self.status
-    }
-}
-
-impl fmt::Display for SampleReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Findings for SampleFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
         let Self { draws, distance, epsilon, .. } = self;
-        match (self.guarantee, &self.message) {
-            (Some(Guarantee::Exact), _) => {
-                writeln!(f, "draws      {draws}, perfectly uniform (exact)")?
-            }
-            (Some(guarantee), _) => writeln!(
+        match self.guarantee {
+            Some(Guarantee::Exact) => writeln!(f, "draws      {draws}, perfectly uniform (exact)")?,
+            Some(guarantee) => writeln!(
                 f,
                 "draws      {draws}, each within {} of uniform in {distance} ({guarantee})",
                 number(*epsilon)
             )?,
-            (_, Some(message)) if self.status == Status::Empty => writeln!(f, "{message}")?,
-            (_, message) => writeln!(f, "unconverged: {}", message.as_deref().unwrap_or(""))?,
+            None => {}
         }
         for used in &self.methods {
             write!(f, "method     {} on {} vertices", used.method, used.vertices)?;
@@ -221,8 +207,8 @@ impl fmt::Display for SampleReport {
                 .try_for_each(|spread| write!(f, " whose ln weights spread by {spread:.2}"))?;
             writeln!(f)?;
         }
-        self.shape.fmt(f)?;
-        self.out.iter().try_for_each(|path| writeln!(f, "written    {path}"))?;
+        write!(f, "{}", self.shape)?;
+        self.written.iter().try_for_each(|path| writeln!(f, "written    {path}"))?;
         if !self.names.is_empty() {
             let names: Vec<String> = self
                 .names

@@ -13,11 +13,12 @@ use mc_expander::{
 use mc_formats::graph::MAX_VERTICES;
 use serde::Serialize;
 
-use crate::output::stream_whole;
-use crate::report::{Report, Status};
+use crate::ending::{Ending, Status};
+use crate::output::{expect_extension, expect_writable, stream_whole};
+use crate::report::{Findings, Report};
 
 /// The most vertices × degree, for which a file stays within what can be read back.
-const MAX_LINKS: f64 = 1e8;
+const MAX_WRITTEN_LINKS: f64 = 1e8;
 
 #[derive(Args)]
 #[command(subcommand_value_name = "FAMILY", subcommand_help_heading = "Families")]
@@ -74,23 +75,18 @@ struct Side {
     m: u64,
 }
 
-#[derive(Serialize)]
-pub(crate) struct BuildReport {
-    status: Status,
-    message: Option<String>,
+#[derive(Default, Serialize)]
+pub(crate) struct BuildFindings {
     vertices: Option<usize>,
     degree: Option<u64>,
     proved_bound: Option<Bound>,
-    out: Option<String>,
-    seed: Option<u64>,
+    written: Vec<String>,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<BuildReport> {
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<BuildFindings>> {
     let out = arguments.out.as_deref().context("give the file to write, as --out GRAPH.mtx")?;
-    ensure!(
-        out.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("mtx")),
-        "--out must end in .mtx"
-    );
+    expect_extension("--out", out, &["mtx"])?;
+    expect_writable(out, None)?;
     let torus = |family, name: &str, &Side { m }: &Side| {
         arguments.write(Torus::new(family, Modulus::new(m)?), &format!("{name}, m = {m}"), out)
     };
@@ -104,69 +100,51 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<BuildReport> {
             out,
         ),
         FamilyName::Random { vertices, degree, slack } => {
-            expect_writable(vertices, degree as u64)?;
+            expect_readable(vertices, degree as u64)?;
             let report = match RandomRegular::new(vertices, degree, slack, run) {
                 Err(error @ (ExpanderError::NoExpander(_) | ExpanderError::Spectral(_))) => {
-                    let (vertices, degree, proved_bound, out, seed) = Default::default();
-                    BuildReport {
-                        status: Status::Unconverged,
-                        message: Some(error.to_string()),
-                        vertices,
-                        degree,
-                        proved_bound,
-                        out,
-                        seed,
-                    }
+                    Report::new(Ending::unconverged(error), BuildFindings::default())
                 }
                 graph => {
                     arguments.write(graph?, &format!("Random regular, seed {}", run.seed), out)?
                 }
             };
-            Ok(BuildReport { seed: Some(run.seed), ..report })
+            Ok(report.with_seed(run.seed))
         }
     }
 }
 
-fn expect_writable(vertices: usize, degree: u64) -> Result<()> {
+fn expect_readable(vertices: usize, degree: u64) -> Result<()> {
     ensure!(
-        vertices <= MAX_VERTICES && vertices as f64 * degree as f64 <= MAX_LINKS,
+        vertices <= MAX_VERTICES && vertices as f64 * degree as f64 <= MAX_WRITTEN_LINKS,
         "the graph has {vertices} vertices of degree {degree}, but a file may have {MAX_VERTICES} vertices and 1e8 of vertices × degree"
     );
     Ok(())
 }
 
 impl Arguments {
-    fn write(&self, graph: impl Numbered, name: &str, out: &Path) -> Result<BuildReport> {
+    fn write(&self, graph: impl Numbered, name: &str, out: &Path) -> Result<Report<BuildFindings>> {
         let power = Power::new(graph, self.power)?;
         let graph = if self.lazy { Lazy::half(power)? } else { Lazy::new(power, 0)? };
-        expect_writable(graph.vertices(), graph.degree())?;
+        expect_readable(graph.vertices(), graph.degree())?;
         let comment =
             format!("{name}; power {}{}", self.power, if self.lazy { "; lazy" } else { "" });
         stream_whole(out, |output| {
             Ok(mc_formats::expander::write_market(&graph, &comment, output)?)
         })?;
-        Ok(BuildReport {
-            status: Status::Ok,
-            message: None,
+        let findings = BuildFindings {
             vertices: Some(graph.vertices()),
             degree: Some(graph.degree()),
             proved_bound: graph.bound(),
-            out: Some(out.display().to_string()),
-            seed: None,
-        })
+            written: vec![out.display().to_string()],
+        };
+        Ok(Report::new(Ending::ok(), findings))
     }
 }
 
-impl Report for BuildReport {
-    fn status(&self) -> Status {
-        self.status
-    }
-}
-
-impl fmt::Display for BuildReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.message.iter().try_for_each(|message| writeln!(f, "unconverged: {message}"))?;
-        if let (Some(vertices), Some(degree), Some(out)) = (self.vertices, self.degree, &self.out) {
+impl Findings for BuildFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
+        if let Some((vertices, degree)) = self.vertices.zip(self.degree) {
             writeln!(f, "graph      {vertices} vertices of degree {degree}")?;
             if let Some(Bound { second, least }) = self.proved_bound {
                 let [second, least] =
@@ -176,8 +154,7 @@ impl fmt::Display for BuildReport {
                     writeln!(f, "note       an even power of a bipartite graph is not connected")?;
                 }
             }
-            writeln!(f, "written    {out}")?;
         }
-        self.seed.iter().try_for_each(|seed| writeln!(f, "seed       {seed}"))
+        self.written.iter().try_for_each(|path| writeln!(f, "written    {path}"))
     }
 }

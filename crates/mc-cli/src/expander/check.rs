@@ -10,9 +10,10 @@ use mc_formats::graph::NamedGraph;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use crate::ending::{Ending, Status};
 use crate::graph_file::GraphFile;
 use crate::notation::number;
-use crate::report::{Each, Report, Status};
+use crate::report::{Findings, Report};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -26,9 +27,7 @@ pub(crate) struct Arguments {
     epsilon: f64,
 }
 
-pub(crate) struct CheckReport {
-    status: Status,
-    message: Option<String>,
+pub(crate) struct CheckFindings {
     /// Whether the file listed every edge from both of its ends, and they were counted once.
     merged_directions: bool,
     /// Without its witness, which stands beside it by name.
@@ -36,7 +35,7 @@ pub(crate) struct CheckReport {
     witness: Option<Vec<String>>,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<CheckReport>> {
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<CheckFindings>> {
     let &Arguments { ref file, tolerance, epsilon } = arguments;
     let check = |mut named: NamedGraph, run: &Run| {
         let merged_directions = named.merge_directions();
@@ -44,38 +43,30 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Each<CheckReport>>
         let adjacency = Adjacency::new(&graph, |edge| *edge.weight())
             .with_context(|| file.graph.display().to_string())?;
         drop(graph);
-        let (mut survey, ending) = Survey::new(&adjacency, tolerance, epsilon, run.observer);
-        let (status, message) = match ending {
-            Err(ExpanderError::Spectral(error)) => (Status::Unconverged, Some(error.to_string())),
-            ending => ending.map(|()| (Status::Ok, None))?,
+        let (mut survey, outcome) = Survey::new(&adjacency, tolerance, epsilon, run.observer);
+        let ending = match outcome {
+            Err(ExpanderError::Spectral(error)) => Ending::unconverged(error),
+            outcome => outcome.map(|()| Ending::ok())?,
         };
         let witness =
             survey.witness.take().map(|set| set.into_iter().map(|v| names.get(v).into()).collect());
-        Ok(CheckReport { status, message, merged_directions, survey, witness })
+        Ok((ending, CheckFindings { merged_directions, survey, witness }))
     };
-    Ok(Each::of(file.read()?, run, check)?.without_seed())
+    Report::for_each(file.read()?, run, check)
 }
 
-impl Serialize for CheckReport {
+impl Serialize for CheckFindings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut all = json!(self.survey);
-        (all["status"], all["message"]) = (json!(self.status), json!(self.message));
         (all["merged_directions"], all["witness"]) =
             (json!(self.merged_directions), json!(self.witness));
         all.serialize(serializer)
     }
 }
 
-impl Report for CheckReport {
-    fn status(&self) -> Status {
-        self.status
-    }
-}
-
-impl fmt::Display for CheckReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Findings for CheckFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
         let found @ Survey { vertices, epsilon, .. } = &self.survey;
-        self.message.iter().try_for_each(|message| writeln!(f, "unconverged: {message}"))?;
         write!(
             f,
             "graph      n = {vertices}, {}",

@@ -1,21 +1,21 @@
 //! `rapidmix sample`.
 
+mod findings;
 mod law;
-mod report;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use findings::SampleFindings;
 use mc_core::Run;
 use mc_formats::draws::{DrawWriter, Format};
 use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples, chains_for};
-use report::SampleReport;
 
+use crate::ending::Ending;
 use crate::model_file::ModelFile;
-use crate::output::write_whole;
-use crate::output::{draws_file, expect_writable, stream_whole};
-use crate::report::Status;
+use crate::output::{draws_file, expect_extension, expect_writable, stream_whole, write_whole};
+use crate::report::Report;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -40,61 +40,63 @@ pub(crate) struct Arguments {
     law: law::Law,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<SampleReport> {
+pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindings>> {
     let Arguments { file, ess, draws, chains, out, report: page, law } = arguments;
     let chains = chains_for(chains.map(|chains| chains as usize), *draws)? as u64;
     ensure!((1.0..=1e8).contains(ess), "--ess must be from 1 to 1e8, not {ess}");
     let out = draws_file(out.as_deref())?;
-    let is_html = |path: &PathBuf| {
-        path.extension().is_some_and(|extension| {
-            ["html", "htm"].iter().any(|html| extension.eq_ignore_ascii_case(html))
-        })
-    };
-    ensure!(page.iter().all(is_html), "--report must end in .html");
+    page.iter().try_for_each(|path| expect_extension("--report", path, &["html", "htm"]))?;
     out.map(|(path, _)| path)
         .into_iter()
         .chain(page.as_deref())
-        .try_for_each(|path| expect_writable(path, &file.body))?;
+        .try_for_each(|path| expect_writable(path, Some(&file.body)))?;
     let (model, body) = file.read()?;
     let target = law.target(&model)?;
 
-    let mut report = SampleReport::new(model, chains, format!("{target:?}"), run.seed);
-    let outcome = Sampler::new(&body, &target, chains as usize, run).map_err(Into::into).and_then(
-        |mut sampler| {
-            (report.dimension, report.walk) = (Some(sampler.dimension()), sampler.walk());
-            match draws {
-                Some(draws) => report.draw_exactly(&mut sampler, draws / chains, out, run),
-                None => {
-                    let samples = sampler.until(*ess, run)?;
-                    let (each, mut all) = (samples.length() as u64, Some(samples));
-                    report.deliver(each, out, |_| all.take().ok_or(mc_core::Cancelled.into()))
-                }
-            }
-        },
-    );
-    match outcome.map_err(anyhow::Error::downcast) {
-        Ok(()) => {}
+    let mut findings = SampleFindings::new(model, chains, format!("{target:?}"), run.seed);
+    let mut draw = || {
+        let mut sampler = Sampler::new(&body, &target, chains as usize, run)?;
+        (findings.dimension, findings.walk) = (Some(sampler.dimension()), sampler.walk());
+        match draws {
+            Some(draws) => findings.draw_exactly(&mut sampler, draws / chains, out, run),
+            None => findings.draw_until(&mut sampler, *ess, out, run),
+        }
+    };
+    let ending = match draw().map_err(anyhow::Error::downcast) {
+        Ok(ending) => ending,
         Err(Ok(SampleError::Prepare(error))) => {
-            (report.status, report.failure) =
-                file.explain(&report.model, &body, error, run.observer)?
+            file.explain(&findings.model, &body, error, run.observer)?
         }
         Err(Ok(SampleError::Unconverged { cause, partial })) => {
-            (report.status, report.failure) = (Status::Unconverged, cause.to_string().into());
-            partial.into_iter().for_each(|samples| report.absorb(*samples));
+            partial.into_iter().for_each(|samples| findings.absorb(*samples));
+            Ending::unconverged(cause)
         }
         Err(Ok(error)) => return Err(error.into()),
         Err(Err(error)) => return Err(error),
-    }
-    if let Some((path, html)) =
-        page.as_deref().and_then(|path| Some((path, report.page(&file.body)?)))
+    };
+    if let Some(path) = page
+        && let Some(html) = findings.page(&file.body, &ending)
     {
         write_whole(path, &html)?;
-        report.written.push(path.display().to_string());
+        findings.written.push(path.display().to_string());
     }
-    Ok(report)
+    Ok(Report::new(ending, findings))
 }
 
-impl SampleReport {
+impl SampleFindings {
+    fn draw_until(
+        &mut self,
+        sampler: &mut Sampler,
+        ess: f64,
+        out: Option<(&Path, Format)>,
+        run: &Run,
+    ) -> Result<Ending> {
+        let samples = sampler.until(ess, run)?;
+        let (each, mut all) = (samples.length() as u64, Some(samples));
+        self.deliver(each, out, |_| all.take().ok_or(mc_core::Cancelled.into()))?;
+        Ok(Ending::ok())
+    }
+
     /// Memory does not grow with the number of draws.
     fn draw_exactly(
         &mut self,
@@ -102,14 +104,11 @@ impl SampleReport {
         each: u64,
         out: Option<(&Path, Format)>,
         run: &Run,
-    ) -> Result<()> {
+    ) -> Result<Ending> {
         self.deliver(each, out, |done| sampler.instalment(done, each, run))?;
-        if let Some(Err(cause)) =
-            Convergence::of(&self.summaries).map(|worst| worst.expect_agreement(each))
-        {
-            (self.status, self.failure) = (Status::Unconverged, cause.to_string().into());
-        }
-        Ok(())
+        let disagreement =
+            Convergence::of(&self.summaries).and_then(|worst| worst.expect_agreement(each).err());
+        Ok(disagreement.map_or_else(Ending::ok, Ending::unconverged))
     }
 
     /// Takes instalments, given the draws of each chain that are done, until there are enough.

@@ -2,34 +2,40 @@
 
 use std::fmt;
 
-use mc_core::finite::{Analysis, AnalysisError, Class};
+use mc_core::finite::{Analysis, Class};
 use mc_formats::LabelledChain;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::ending::{Ending, Status};
 use crate::notation::number;
-use crate::report::{Report, Status};
+use crate::report::Findings;
 
-/// The most states, and the most classes, that are listed for people.
-const LISTED: usize = 24;
+/// The most states, and the most classes, that are shown to people.
+const SHOWN: usize = 24;
 /// The most numbers in `stationary`, which has one for each state in each closed class's list.
 const MAX_LISTED: usize = 50_000_000;
 
-pub(crate) struct ChainReport {
+pub(crate) struct ChainFindings {
     pub(super) input: LabelledChain,
     pub(super) analysis: Analysis,
-
-    pub(super) plot_failure: Option<AnalysisError>,
 }
 
-impl ChainReport {
+impl ChainFindings {
     fn laws(&self) -> Option<Vec<(&Class, &[f64])>> {
         self.analysis.stationary.and_then(|()| self.input.chain.stationary_laws(&())).ok()
     }
 
-    fn shortfall(&self) -> Option<String> {
-        let no_plot = self.plot_failure.map(|error| format!("no plot was drawn: {error}"));
-        self.analysis.shortfall().map(|error| error.to_string()).or(no_plot)
+    fn listed_laws(&self) -> Option<Vec<(&Class, &[f64])>> {
+        self.laws().filter(|laws| laws.len() * self.input.chain.states() <= MAX_LISTED)
+    }
+
+    pub(super) fn ending(&self) -> Ending {
+        match (self.analysis.shortfall(), self.listed_laws()) {
+            (Some(cause), _) => Ending::unconverged(cause),
+            (None, None) => Ending::ok_with("there are too many stationary laws to list"),
+            (None, Some(_)) => Ending::ok(),
+        }
     }
 
     fn name(&self, state: usize) -> String {
@@ -108,25 +114,18 @@ impl ChainReport {
     }
 }
 
-impl Report for ChainReport {
-    fn status(&self) -> Status {
-        self.shortfall().map_or(Status::Ok, |_| Status::Unconverged)
-    }
-}
-
-impl fmt::Display for ChainReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.shortfall().iter().try_for_each(|cause| writeln!(f, "unconverged: {cause}"))?;
+impl Findings for ChainFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
         self.write_structure(f)?;
         self.write_convergence(f)?;
         let laws = self.laws().unwrap_or_default();
-        for (class, masses) in laws.iter().take(LISTED) {
+        for (class, masses) in laws.iter().take(SHOWN) {
             let mut order: Vec<usize> = (0..masses.len()).collect();
             write!(f, "stationary law")?;
             if class.states.len() < self.input.chain.states() {
                 write!(f, " on {}", self.set(&class.states))?;
             }
-            if order.len() > LISTED {
+            if order.len() > SHOWN {
                 order.sort_by(|&i, &j| masses[j].total_cmp(&masses[i]));
                 order.truncate(10);
                 write!(f, ", likeliest states (--json has all)")?;
@@ -136,15 +135,15 @@ impl fmt::Display for ChainReport {
                 writeln!(f, "  {:<11} {}", self.name(class.states[k]), number(masses[k]))
             })?;
         }
-        if laws.len() > LISTED {
-            writeln!(f, "and {} more laws", laws.len() - LISTED)
+        if laws.len() > SHOWN {
+            writeln!(f, "and {} more laws", laws.len() - SHOWN)
         } else {
             Ok(())
         }
     }
 }
 
-impl Serialize for ChainReport {
+impl Serialize for ChainFindings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (chain, analysis) = (&self.input.chain, &self.analysis);
         let on_all_states = |(class, masses): (&Class, &[f64])| {
@@ -152,20 +151,15 @@ impl Serialize for ChainReport {
             class.states.iter().zip(masses).for_each(|(&i, &mass)| law[i] = mass);
             law
         };
-        let listed = self.laws().filter(|laws| laws.len() * chain.states() <= MAX_LISTED);
-        let too_many =
-            listed.is_none().then(|| "there are too many stationary laws to list".to_string());
         let steps = |time: u128| u64::try_from(time).map_or(json!(time as f64), Value::from);
         json!({
-            "status": self.status(),
-            "message": self.shortfall().or(too_many),
             "states": chain.states(),
             "labels": self.input.labels,
             "rescaled_by": chain.rescaled_by(),
             "classes": chain.classes(),
             "period": chain.period(),
             "reversible": analysis.is_reversible,
-            "stationary": listed.map(|laws| laws.into_iter().map(on_all_states).collect::<Vec<_>>()),
+            "stationary": self.listed_laws().map(|laws| laws.into_iter().map(on_all_states).collect::<Vec<_>>()),
             "spectral_gap": analysis.gap.ok().map(|gap| gap.value),
             "spectral_gap_error": analysis.gap.ok().map(|gap| gap.error),
             "conductance": analysis.conductance,

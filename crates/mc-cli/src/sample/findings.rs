@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use mc_core::Guarantee;
 use mc_core::diagnostics::{Summary, pool};
 use mc_core::notation::number;
 use mc_formats::model::Model;
@@ -11,15 +12,13 @@ use mc_volume::sample::{Convergence, Samples, Walk};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::model_file::Failure;
-use crate::report::{Report, Status};
+use crate::ending::{Ending, Status};
+use crate::report::Findings;
 
 /// The most variables that are listed for a person to read.
 const SHOWN: usize = 20;
 
-pub(crate) struct SampleReport {
-    pub(super) status: Status,
-    pub(super) failure: Failure,
+pub(crate) struct SampleFindings {
     pub(super) model: Model,
     pub(super) dimension: Option<usize>,
     pub(super) walk: Option<Walk>,
@@ -30,26 +29,14 @@ pub(crate) struct SampleReport {
     pub(super) latest: Option<Samples>,
     pub(super) written: Vec<String>,
     target: String,
+    /// One of the facts, since it stands above the table and on the page.
     seed: u64,
 }
 
-impl SampleReport {
+impl SampleFindings {
     pub(super) fn new(model: Model, chains: u64, target: String, seed: u64) -> Self {
-        let (failure, dimension, walk, draws, summaries, latest, written) = Default::default();
-        Self {
-            status: Status::Ok,
-            failure,
-            model,
-            dimension,
-            walk,
-            chains,
-            draws,
-            summaries,
-            latest,
-            written,
-            target,
-            seed,
-        }
+        let (dimension, walk, draws, summaries, latest, written) = Default::default();
+        Self { model, dimension, walk, chains, draws, summaries, latest, written, target, seed }
     }
 
     pub(super) fn absorb(&mut self, samples: Samples) {
@@ -93,7 +80,7 @@ impl SampleReport {
     }
 
     /// The HTML page, if there are draws to show.
-    pub(super) fn page(&self, file: &Path) -> Option<String> {
+    pub(super) fn page(&self, file: &Path, ending: &Ending) -> Option<String> {
         let samples = self.latest.as_ref()?;
         let variable = |j: usize| {
             let side = |side: usize, sign: f64| {
@@ -106,10 +93,9 @@ impl SampleReport {
             }
         };
         let variables: Vec<Variable> = (0..self.summaries.len()).map(variable).collect();
-        let facts: Vec<[String; 2]> = self
-            .failure
-            .message()
-            .map(|message| ["unconverged".into(), message.into()])
+        let facts: Vec<[String; 2]> = ending
+            .cause()
+            .map(|cause| ["unconverged".into(), cause.into()])
             .into_iter()
             .chain(self.facts())
             .collect();
@@ -126,18 +112,11 @@ impl SampleReport {
     }
 }
 
-impl Report for SampleReport {
-    fn status(&self) -> Status {
-        self.status
-    }
-}
-
-impl Serialize for SampleReport {
+impl Serialize for SampleFindings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let worst = Convergence::of(&self.summaries);
-        let known = json!({
-            "status": self.status,
-            "guarantee": self.dimension.map(|dimension| if dimension == 0 { "exact" } else { "estimated" }),
+        json!({
+            "guarantee": self.dimension.map(|dimension| if dimension == 0 { Guarantee::Exact } else { Guarantee::Estimated }),
             "dimension": self.dimension,
             "draws": self.draws,
             "chains": self.chains,
@@ -149,15 +128,14 @@ impl Serialize for SampleReport {
             "summaries": self.summaries,
             "written": self.written,
             "seed": self.seed,
-        });
-        self.failure.beside(known).serialize(serializer)
+})
+.serialize(serializer)
     }
 }
 
-impl fmt::Display for SampleReport {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.failure.write(f, self.status)?;
-        if matches!(self.status, Status::Empty | Status::Unbounded) {
+impl Findings for SampleFindings {
+    fn write(&self, f: &mut fmt::Formatter<'_>, status: Status) -> fmt::Result {
+        if status.has_no_answer() {
             return Ok(());
         }
         self.facts().iter().try_for_each(|[label, text]| writeln!(f, "{label:<10} {text}"))?;
