@@ -54,7 +54,7 @@ impl Plan {
         let (mut ayes, mut witness) = (0, None);
         let verdict = loop {
             observer.progress(seeds.made as f64 / total as f64);
-            if let Some(certain) = specification.error().certain() {
+            if let Some(certain) = specification.fallibility().certain() {
                 if witness.is_some() || seeds.made == total {
                     break certain == witness.is_some();
                 }
@@ -73,8 +73,7 @@ impl Plan {
                 ayes += judge(&batch, None)?.into_iter().map(u64::from).sum::<u64>();
             }
         };
-        let error_bound =
-            if witness.is_some() { Probability(f64::NEG_INFINITY) } else { self.error_bound() };
+        let error_bound = if witness.is_some() { Probability::ZERO } else { self.error_bound() };
         Ok(Decision {
             verdict,
             error_bound,

@@ -8,8 +8,8 @@
 //!
 //! // A test that reads 1,000 bits, and misses on the quarter of its seeds that start with 00.
 //! let test = |seed: &Seed| seed.bit(0) || seed.bit(1);
-//! let error = Fallibility::OneSided { rate: 0.25, certain: true };
-//! let algorithm = Algorithm::new(Specification::new(1000, error)?, test);
+//! let fallibility = Fallibility::OneSided { rate: 0.25, certain: true };
+//! let algorithm = Algorithm::new(Specification::new(1000, fallibility)?, test);
 //!
 //! let plans = Comparison::new(algorithm.specification(), Probability::power_of_two(-64.0)?, 100);
 //! let plan = plans.best(Goal::FewestBits)?;
@@ -34,18 +34,24 @@ mod field;
 mod mean;
 mod plan;
 mod probability;
+mod range;
+mod scheme;
 mod seed;
 mod seeds;
+mod specification;
 
-pub use algorithm::{Algorithm, Fallibility, MAX_SEED_BITS, Specification};
+pub use algorithm::Algorithm;
 pub use bits::BitSource;
 pub use comparison::{Comparison, DEFAULT_MAX_TRIALS, Goal};
 pub use decision::Decision;
 pub use mean::MeanPlan;
 pub use num_bigint::BigUint;
-pub use plan::{MAX_TRIALS, Plan, Scheme};
+pub use plan::{MAX_TRIALS, Plan};
 pub use probability::Probability;
-pub use seed::{Range, Seed};
+pub use range::Range;
+pub use scheme::Scheme;
+pub use seed::Seed;
+pub use specification::{Fallibility, MAX_SEED_BITS, Specification};
 
 /// Why an error cannot be reduced as asked.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -78,7 +84,7 @@ pub enum AmplifyError {
     Argument(&'static str),
     /// A function whose mean is wanted gave this value.
     #[error("the function must lie between 0 and 1, but gave {0}")]
-    Unbounded(f64),
+    Value(f64),
     /// A finite source ran out, after this many bits.
     #[error("the random bits ran out after {0}")]
     OutOfBits(u64),

@@ -5,10 +5,10 @@ use std::f64::consts::LN_2;
 use mc_core::Observer;
 use rayon::prelude::*;
 
-use crate::algorithm::expect_seed_bits;
 use crate::bounds::chernoff_rate;
-use crate::plan::decay;
+use crate::scheme::decay;
 use crate::seeds::Seeds;
+use crate::specification::expect_seed_bits;
 use crate::{AmplifyError, BitSource, MAX_TRIALS, Probability, Scheme, Seed, require};
 
 /// A plan for the mean, over all seeds, of a function with values in [0, 1].
@@ -30,19 +30,19 @@ pub struct MeanPlan {
 }
 
 impl MeanPlan {
-    /// Plans to be within `tolerance` of the mean, except with probability `failure`.
+    /// Plans to be within `tolerance` of the mean, except with probability `target`.
     ///
     /// A `stride` of 1 step between samples takes the fewest bits. One of 20 takes a thirteenth of the
     /// trials, for half as many bits again.
     pub fn new(
         seed_bits: usize,
         tolerance: f64,
-        failure: Probability,
+        target: Probability,
         stride: u32,
     ) -> Result<Self, AmplifyError> {
         require(tolerance > 0.0, "the tolerance must be positive")?;
         let scheme = Scheme::Walk { stride }.expect_valid()?;
-        let trials = ((1.0 - failure.log2()) * LN_2 / chernoff_rate(tolerance, decay(stride)))
+        let trials = ((1.0 - target.log2()) * LN_2 / chernoff_rate(tolerance, decay(stride)))
             .ceil()
             .max(1.0);
         if trials > MAX_TRIALS as f64 {
@@ -72,7 +72,7 @@ impl MeanPlan {
         let value = |seed: &Seed| {
             observer.check()?;
             let value = function(seed);
-            (0.0..=1.0).contains(&value).then_some(value).ok_or(AmplifyError::Unbounded(value))
+            (0.0..=1.0).contains(&value).then_some(value).ok_or(AmplifyError::Value(value))
         };
         while seeds.made < self.trials {
             let values: Vec<f64> = seeds

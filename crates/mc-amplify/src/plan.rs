@@ -1,82 +1,10 @@
-//! The schemes, and how many trials and bits each needs.
+//! How many trials a scheme needs, and the error that is proved for them.
 
-use std::fmt;
-
-use mc_expander::Family;
-
-use crate::{AmplifyError, Fallibility, Probability, Specification, bounds, require};
+use crate::scheme::decay;
+use crate::{AmplifyError, Fallibility, Probability, Scheme, Specification, bounds, require};
 
 /// The most trials in any plan.
 pub const MAX_TRIALS: u64 = 1 << 32;
-
-/// A way to make the seeds of the trials.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scheme {
-    /// Fresh bits for each.
-    Independent,
-    /// The points a·i + b of a random line over a field (Chor and Goldreich). They take 2n bits in all,
-    /// but the error falls only as 1/t.
-    TwoPoint,
-    /// The walk on the Margulis graph by the classical rule: a sample every β steps, where λ^β ≤ 1/10,
-    /// and a majority of 7k samples for the error 2⁻ᵏ. It needs a base error of at most 1/100.
-    ClassicalWalk,
-    /// The same walk, with as few samples as the sharp [`bounds`] allow.
-    Walk {
-        /// The steps between samples, β.
-        stride: u32,
-    },
-}
-
-impl Scheme {
-    /// A name for programs to read.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Independent => "independent",
-            Self::TwoPoint => "two-point",
-            Self::ClassicalWalk => "walk-7k",
-            Self::Walk { .. } => "walk",
-        }
-    }
-
-    /// The steps between samples, if it is a walk.
-    pub fn stride(self) -> Option<u32> {
-        match self {
-            Self::ClassicalWalk => Some(bounds::classical_stride(decay(1)) as u32),
-            Self::Walk { stride } => Some(stride),
-            _ => None,
-        }
-    }
-
-    /// The bits that this many trials take.
-    pub(crate) fn bits(self, seed_bits: usize, trials: u64) -> u64 {
-        let n = seed_bits as u64;
-        match (self, self.stride()) {
-            (_, Some(stride)) => n.next_multiple_of(2) + 3 * u64::from(stride) * (trials - 1),
-            (Self::TwoPoint, _) => n * trials.min(2),
-            _ => n * trials,
-        }
-    }
-
-    pub(crate) fn expect_valid(self) -> Result<Self, AmplifyError> {
-        require(
-            self.stride().is_none_or(|stride| (1..=1000).contains(&stride)),
-            "the stride must be from 1 to 1000",
-        )
-        .map(|()| self)
-    }
-}
-
-impl fmt::Display for Scheme {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())?;
-        self.stride().iter().try_for_each(|stride| write!(f, ", β = {stride}"))
-    }
-}
-
-/// The proved bound L = λ^β on this many steps of the walk.
-pub(crate) fn decay(stride: u32) -> f64 {
-    Family::Margulis.bound().absolute().powi(stride as i32)
-}
 
 /// A scheme with a number of trials, and the error that is proved for it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,7 +30,8 @@ impl Plan {
             return with(1);
         }
         // With independent trials, an even number does worse than one fewer.
-        let is_odd = scheme == Scheme::Independent && specification.error().certain().is_none();
+        let is_odd =
+            scheme == Scheme::Independent && specification.fallibility().certain().is_none();
         let trials = |index: u64| if is_odd { 2 * index + 1 } else { index + 1 };
         let most = most_trials(specification, scheme);
         let (mut low, mut high) = (1, if is_odd { most / 2 } else { most });
@@ -123,7 +52,7 @@ impl Plan {
         scheme: Scheme,
         trials: u64,
     ) -> Result<Self, AmplifyError> {
-        let (mu, most) = (specification.error().rate(), most_trials(specification, scheme));
+        let (mu, most) = (specification.fallibility().rate(), most_trials(specification, scheme));
         require(trials > 0, "there must be a trial")?;
         if scheme == Scheme::ClassicalWalk && mu > 0.01 {
             return Err(AmplifyError::BaseErrorTooLarge(mu));
@@ -156,9 +85,9 @@ impl Plan {
     /// The proved bound on the probability of a wrong verdict.
     pub fn error_bound(&self) -> Probability {
         use Fallibility::{OneSided, TwoSided};
-        let (error, t) = (self.specification.error(), self.trials as f64);
-        let mu = error.rate();
-        Probability(match (self.scheme, error) {
+        let (fallibility, t) = (self.specification.fallibility(), self.trials as f64);
+        let mu = fallibility.rate();
+        Probability(match (self.scheme, fallibility) {
             (Scheme::ClassicalWalk, _) => t * (2.0 / 5_f64.sqrt()).log2(),
             // Every seed is uniform on its own.
             _ if self.trials == 1 || mu == 0.0 => mu.log2(),

@@ -9,6 +9,8 @@ use crate::AmplifyError;
 pub struct Probability(pub(crate) f64);
 
 impl Probability {
+    pub(crate) const ZERO: Self = Self(f64::NEG_INFINITY);
+
     /// Takes a target in (0, 1].
     pub fn new(value: f64) -> Result<Self, AmplifyError> {
         (value > 0.0 && value <= 1.0).then(|| Self(value.log2())).ok_or(AmplifyError::Target(value))

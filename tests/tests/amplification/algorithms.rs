@@ -16,7 +16,7 @@ fn holds(algorithm: &Algorithm<impl Fn(&Seed) -> bool + Sync>) -> bool {
 fn error_and_bound(algorithm: &Algorithm<impl Fn(&Seed) -> bool + Sync>) -> [f64; 2] {
     let bits = algorithm.specification().seed_bits();
     let passes = (0..1 << bits).filter(|&seed| algorithm.verdict(&Seed::new([seed], bits))).count();
-    [passes as f64 / f64::from(1 << bits), algorithm.specification().error().rate()]
+    [passes as f64 / f64::from(1 << bits), algorithm.specification().fallibility().rate()]
 }
 
 #[test]

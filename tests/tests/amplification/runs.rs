@@ -158,6 +158,6 @@ fn failures_of_a_run_are_errors() {
     );
     assert_eq!(
         MeanPlan::new(8, 0.1, target(3), 1).unwrap().estimate(|_| 2.0, &mut source(0), &()),
-        Err(AmplifyError::Unbounded(2.0))
+        Err(AmplifyError::Value(2.0))
     );
 }

@@ -73,10 +73,9 @@ pub fn is_prime(
     observer: &dyn Observer,
 ) -> Result<Primality, AmplifyError> {
     if n.bits() < 3 || !n.bit(0) {
-        let error_bound = Probability(f64::NEG_INFINITY);
         return Ok(Primality {
             is_probably_prime: n.bits() == 2,
-            error_bound,
+            error_bound: Probability::ZERO,
             witness: None,
             plan: None,
             trials: 0,
