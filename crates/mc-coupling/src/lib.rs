@@ -31,14 +31,16 @@ mod coupling;
 mod from_the_past;
 mod hypercube;
 mod lagged;
+mod marginals;
 mod maximal;
 mod meeting;
 
 pub use contraction::Contraction;
-pub use coupling::{Coupling, SharedNoise, State, check_marginals};
+pub use coupling::{Coupling, SharedNoise, State};
 pub use from_the_past::{BoundingChain, Monotone, Sandwich, perfect_sample};
 pub use hypercube::{Corner, Curves, Hypercube};
 pub use lagged::{Lagged, LaggedTimes};
+pub use marginals::check_marginals;
 pub use maximal::{Maximal, maximal_by_rejection, maximal_pair};
 use mc_core::Cancelled;
 use mc_core::distance::LawError;

@@ -1,8 +1,6 @@
-//! Regular graphs as neighbour functions, and the walk on one.
+//! Regular graphs as neighbour functions.
 
 use mc_core::distance::{Distance, SpectralBounds};
-use mc_core::{Enumerable, Kernel, RandomMap};
-use rand::{Rng, RngExt};
 
 use crate::ExpanderError;
 
@@ -51,18 +49,18 @@ pub trait RegularGraph {
         None
     }
 
-    /// The steps that the bound proves to bring the walk, from any start, within this relative pointwise
-    /// distance of uniform. That is O(log n). It is `None` without a bound below 1.
-    fn mixing_time(&self, distance: f64) -> Option<u64> {
-        steps_to(distance, self.bound()?.absolute(), -self.ln_vertices())
+    /// The steps that the bound proves to bring the walk, from any start, within `epsilon` of uniform in
+    /// relative pointwise distance. That is O(log n). It is `None` without a bound below 1.
+    fn mixing_time(&self, epsilon: f64) -> Option<u64> {
+        steps_to(epsilon, self.bound()?.absolute(), -self.ln_vertices())
     }
 }
 
-pub(crate) fn steps_to(distance: f64, lambda: f64, ln_least_mass: f64) -> Option<u64> {
+pub(crate) fn steps_to(epsilon: f64, lambda: f64, ln_least_mass: f64) -> Option<u64> {
     let bounds = SpectralBounds::from_logarithm(1.0 - lambda, ln_least_mass)
         .ok()
-        .filter(|_| distance > 0.0)?;
-    Some(bounds.mixing_time(Distance::RelativePointwise, distance)[1])
+        .filter(|_| epsilon > 0.0)?;
+    Some(bounds.mixing_time(Distance::RelativePointwise, epsilon)[1])
         .filter(|&steps| steps < u64::MAX as f64)
         .map(|steps| steps as u64)
 }
@@ -127,41 +125,4 @@ pub(crate) fn sum_each(
 pub(crate) fn expect_links(vertices: usize, degree: u64) -> Result<(), ExpanderError> {
     let links = vertices as f64 * degree as f64;
     (links <= MAX_LINKS as f64).then_some(()).ok_or(ExpanderError::TooLarge(links))
-}
-
-/// The walk that takes a uniform edge.
-#[derive(Debug)]
-pub struct Walk<'a, G>(pub &'a G);
-
-impl<G: RegularGraph> Kernel for Walk<'_, G> {
-    type State = G::Vertex;
-    type Info = ();
-
-    fn step<R: Rng + ?Sized>(&self, vertex: &mut G::Vertex, rng: &mut R) {
-        self.apply(vertex, &self.noise(rng));
-    }
-}
-
-impl<G: RegularGraph> RandomMap for Walk<'_, G> {
-    /// The edge.
-    type Noise = u64;
-
-    fn noise<R: Rng + ?Sized>(&self, rng: &mut R) -> u64 {
-        rng.random_range(0..self.0.degree())
-    }
-
-    fn apply(&self, vertex: &mut G::Vertex, &edge: &u64) {
-        self.0.step(vertex, edge);
-    }
-}
-
-impl<G: RegularGraph> Enumerable for Walk<'_, G> {
-    fn transitions(&self, vertex: &G::Vertex) -> Vec<(G::Vertex, f64)> {
-        let along = |edge| {
-            let mut next = vertex.clone();
-            self.0.step(&mut next, edge);
-            (next, 1.0 / self.0.degree() as f64)
-        };
-        (0..self.0.degree()).map(along).collect()
-    }
 }

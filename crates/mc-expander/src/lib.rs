@@ -40,25 +40,27 @@ mod export;
 mod family;
 mod graph;
 mod measure;
+mod walk;
 
 pub use derived::{Lazy, Power};
 #[cfg(feature = "petgraph")]
 pub use export::to_petgraph;
 pub use family::{Bits, Family, Lps, Modulus, Point, Projective, RandomRegular, Ring, Torus};
-pub use graph::{Bound, MAX_LINKS, Numbered, RegularGraph, Walk};
+pub use graph::{Bound, MAX_LINKS, Numbered, RegularGraph};
 #[cfg(feature = "petgraph")]
 pub use measure::Adjacency;
 pub use measure::{
     Eigenvalue, Expansion, MAX_EXACT_SIDE, Measurable, Spectrum, Survey, alon_gap,
     second_eigenvalue, tanner_expansion,
 };
+pub use walk::Walk;
 
 /// Why there is no graph, or no measurement of one.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum ExpanderError {
-    /// The parameters name no graph. It holds the condition that fails.
+    /// An argument is out of range, or names no graph. It holds the condition that fails.
     #[error("{0}")]
-    Parameters(String),
+    Argument(String),
     /// A graph that must be gone through has more than [`MAX_LINKS`].
     #[error("vertices × degree is {0:.2e}, and the limit for a graph that is listed is 2³⁰")]
     TooLarge(f64),
@@ -80,5 +82,5 @@ impl From<mc_core::Cancelled> for ExpanderError {
 }
 
 fn require(condition: bool, otherwise: impl std::fmt::Display) -> Result<(), ExpanderError> {
-    condition.then_some(()).ok_or_else(|| ExpanderError::Parameters(otherwise.to_string()))
+    condition.then_some(()).ok_or_else(|| ExpanderError::Argument(otherwise.to_string()))
 }

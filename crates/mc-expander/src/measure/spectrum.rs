@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use mc_core::Observer;
-
 use mc_core::spectral::{Cut, End, Lanczos, Ritz, SpectralError, sweep_cut};
 use rayon::prelude::*;
 
@@ -190,16 +189,16 @@ impl Spectrum {
         ends.unwrap_or(0.0).clamp(0.0, 1.0)
     }
 
-    /// The steps that bring the walk, from any start, within this relative pointwise distance of its
-    /// limit. It is `None` if the walk has no limit.
-    pub fn mixing_time(&self, distance: f64) -> Option<u64> {
-        steps_to(distance, self.absolute(), self.ln_least_mass)
+    /// The steps that bring the walk, from any start, within `epsilon` of its limit in relative
+    /// pointwise distance. It is `None` if the walk has no limit.
+    pub fn mixing_time(&self, epsilon: f64) -> Option<u64> {
+        steps_to(epsilon, self.absolute(), self.ln_least_mass)
     }
 
     /// The same for the walk that rests with probability ½, which mixes on bipartite graphs too.
-    pub fn lazy_mixing_time(&self, distance: f64) -> Option<u64> {
+    pub fn lazy_mixing_time(&self, epsilon: f64) -> Option<u64> {
         let second = self.second.map_or(0.0, |second| (second.value + second.residual).min(1.0));
-        steps_to(distance, (1.0 + second) / 2.0, self.ln_least_mass)
+        steps_to(epsilon, (1.0 + second) / 2.0, self.ln_least_mass)
     }
 
     /// The eigenvector of the walk at one end, on the graph that was measured. It is `None` where the
