@@ -1,14 +1,17 @@
 //! SVG plots and self-contained HTML pages. Nothing here touches a file.
 //!
 //! ```
-//! use mc_report::{Page, Plot, Style};
+//! use mc_core::distance::Distance;
+//! use mc_core::finite::{Analysis, FiniteChain};
 //!
-//! let halving = (0..10).map(|t| (f64::from(t), 0.5_f64.powi(t)));
-//! let plot = Plot::new("Convergence", "steps", "distance").logarithmic().series("bound", Style::Line, halving);
-//! let mut page = Page::new("A < B");
-//! page.plots(&[plot]);
-//! assert!(page.html().contains("<h1>A &lt; B</h1>"));
+//! let weather = FiniteChain::from_rows([[0.9, 0.1], [0.5, 0.5]])?;
+//! let analysis = Analysis::new(&weather, Distance::TotalVariation, 0.01, &())?;
+//! let svg = mc_report::convergence_plot(&weather, &analysis, &())?.svg();
+//! assert!(svg.contains("spectral upper bound"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`sampling_page`] shows the draws of a sampler, and [`verification_page`] the verdicts on claims.
 
 mod convergence;
 mod page;
@@ -17,8 +20,12 @@ mod sampling;
 mod verification;
 
 pub use convergence::convergence_plot;
-pub use page::{Cell, Page};
-use plot::number;
-pub use plot::{Plot, Style};
+pub use page::Page;
+pub use plot::Plot;
+use plot::Style;
 pub use sampling::{Variable, plotted_stride, sampling_page};
 pub use verification::verification_page;
+
+fn number(value: f64) -> String {
+    mc_core::notation::number(value, 4)
+}

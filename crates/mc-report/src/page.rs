@@ -22,22 +22,22 @@ pub struct Page {
 
 impl Page {
     /// An empty page under a title.
-    pub fn new(title: &str) -> Self {
+    pub(crate) fn new(title: &str) -> Self {
         Self { title: encode_text(title).into(), body: String::new() }
     }
 
     /// Adds a heading.
-    pub fn heading(&mut self, text: &str) {
+    pub(crate) fn heading(&mut self, text: &str) {
         self.body += &element("h2", text);
     }
 
     /// Adds a paragraph.
-    pub fn paragraph(&mut self, text: &str) {
+    pub(crate) fn paragraph(&mut self, text: &str) {
         self.body += &element("p", text);
     }
 
     /// Adds a table. Each row says whether it should stand out as a fault.
-    pub fn table<const N: usize>(
+    pub(crate) fn table<const N: usize>(
         &mut self,
         header: [&str; N],
         rows: impl IntoIterator<Item = ([impl Into<Cell>; N], bool)>,
@@ -53,7 +53,7 @@ impl Page {
     }
 
     /// Adds plots, side by side where they fit.
-    pub fn plots(&mut self, plots: &[Plot]) {
+    pub(crate) fn plots(&mut self, plots: &[Plot]) {
         self.body += &format!(
             "<div class=\"plots\">{}</div>\n",
             plots.iter().map(Plot::svg).collect::<String>()
@@ -73,7 +73,7 @@ impl Page {
 
 /// The contents of a cell of a table.
 #[derive(Clone, Debug)]
-pub struct Cell(String);
+pub(crate) struct Cell(String);
 
 impl Cell {
     /// Takes markup that holds no text of the user's.
@@ -94,4 +94,19 @@ impl From<String> for Cell {
 
 fn element(tag: &str, text: &str) -> String {
     format!("<{tag}>{}</{tag}>\n", encode_text(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_text_is_escaped() {
+        let mut page = Page::new("<x>");
+        page.heading("<x>");
+        page.paragraph("<x>");
+        page.table(["<x>"], [(["<x>".to_owned()], false)]);
+        let html = page.html();
+        assert_eq!(["<x>", "&lt;x&gt;"].map(|text| html.matches(text).count()), [0, 6]);
+    }
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use plotters::prelude::*;
 
+use crate::number;
+
 const SIZE: (u32, u32) = (640, 400);
 const FONT: &str = "sans-serif";
 /// Colours that stay distinct under colour blindness (Okabe and Ito).
@@ -14,7 +16,7 @@ const GREY: RGBColor = RGBColor(120, 126, 132);
 
 /// How a series is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     /// Dots, for what was measured.
     Dots,
     /// A solid line, for what theory says.
@@ -43,7 +45,7 @@ pub struct Plot {
 
 impl Plot {
     /// An empty chart with a title and the names of its axes.
-    pub fn new(title: &str, x: &str, y: &str) -> Self {
+    pub(crate) fn new(title: &str, x: &str, y: &str) -> Self {
         Self {
             title: title.into(),
             axes: [x.into(), y.into()],
@@ -53,12 +55,12 @@ impl Plot {
     }
 
     /// Makes the vertical axis logarithmic.
-    pub fn logarithmic(self) -> Self {
+    pub(crate) fn logarithmic(self) -> Self {
         Self { is_logarithmic: true, ..self }
     }
 
     /// Adds a series. One with an empty label stays out of the legend.
-    pub fn series(
+    pub(crate) fn series(
         mut self,
         label: &str,
         style: Style,
@@ -175,10 +177,6 @@ fn range(values: &[f64]) -> Range<f64> {
         0.03 * (high - low)
     };
     low - margin..high + margin
-}
-
-pub(crate) fn number(value: f64) -> String {
-    mc_core::notation::number(value, 4)
 }
 
 #[cfg(test)]
