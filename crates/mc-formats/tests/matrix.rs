@@ -68,6 +68,7 @@ fn labelled_tables() {
         ",a,é b,remark\na,0.25,0.75,checked\né b,1,0,",
         ",a,é b,Total\na,0.25,0.75,1\né b,1,0,1\nTotal,1.25,0.75,2",
         "\"\",V1,V2\na,0.25,0.75\né b,1,0",
+        ",a,é b\n,-,-\na,0.25,0.75\né b,1,0",
     ] {
         assert_reads(text, &["a", "é b"]);
     }

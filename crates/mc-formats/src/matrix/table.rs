@@ -11,7 +11,7 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     if let Some((at, _)) = long_line(text) {
         return Err(Fault::Expected(SHORT_LINE).at(at));
     }
-    let rows = rows(text);
+    let rows = without_units(rows(text));
     let Layout { header, mut body, columns } = Layout::find(&rows).ok_or(Fault::Empty.at(1))?;
     if let Some(pair) = body.windows(2).find(|pair| pair[0].cells.len() != pair[1].cells.len()) {
         let fault = Fault::Ragged { expected: pair[0].cells.len(), found: pair[1].cells.len() };
@@ -30,7 +30,6 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
 
     let mut columns: Vec<usize> = columns.collect();
     columns.pop_if(|&mut j| is_total(heading(j)) && is_sum_of_the_rest(first, j));
-    let is_name = |cell: &str| !cell.is_empty() && number(cell).is_none();
     let column = |j: usize| body.iter().map(move |row| row.cell(j));
     let mut label_column = columns.iter().copied().find(|&j| column(j).all(is_name));
     // Further columns of words are remarks.
@@ -88,6 +87,26 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     let labels = side.or(top).map(|labels| labels.into_iter().map(String::from).collect());
     let lines = Some(body.iter().map(|row| row.line).collect());
     Ok(Matrix { size, entries, labels, lines, is_pattern: false })
+}
+
+/// Drops a row of dashes under the header, which says that the columns have no units. It would
+/// pass for zeros, but it alone has no label.
+fn without_units(mut rows: Vec<Row>) -> Vec<Row> {
+    let has_numbers = |row: &Row| row.filled().any(|cell| number(cell).is_some());
+    let is_units = |&at: &usize| {
+        let is_labelled = |row: &Row| is_name(row.cell(0)) && has_numbers(row);
+        rows[at].cell(0).is_empty()
+            && rows[at].filled().all(|cell| cell == "-")
+            && rows.get(at + 1).is_some_and(is_labelled)
+    };
+    if let Some(at) = rows.iter().position(has_numbers).filter(is_units) {
+        rows.remove(at);
+    }
+    rows
+}
+
+fn is_name(cell: &str) -> bool {
+    !cell.is_empty() && number(cell).is_none()
 }
 
 fn is_edge_list(header: &Row) -> bool {
