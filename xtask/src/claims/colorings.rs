@@ -30,7 +30,7 @@ pub(crate) fn claims() -> Vec<Claim> {
         ),
         Claim::new(
             "colorings/drift",
-            "From every pair of states, Jerrum's coupling shrinks disagreements by (k − 2Δ)/kn.",
+            "From any two states, proper or not, Jerrum's coupling shrinks disagreements by (k − 2Δ)/kn.",
             drift,
         ),
         Claim::new(
@@ -63,11 +63,11 @@ pub(crate) fn claims() -> Vec<Claim> {
 
 /// A square whose lists differ, with more than twice as many colours as neighbours.
 fn listed_square() -> Result<Problem, ProblemError> {
-    Graph::cycle(4)
-        .with_colors(6)
-        .with_list(0, 0..5)?
-        .with_list(1, 1..6)?
-        .with_list(2, [0, 1, 3, 4, 5])
+    with_lists(Graph::cycle(4).with_colors(6))
+}
+
+fn with_lists(problem: Problem) -> Result<Problem, ProblemError> {
+    problem.with_list(0, 0..5)?.with_list(1, 1..6)?.with_list(2, [0, 1, 3, 4, 5])
 }
 
 fn all_graphs(n: usize) -> impl Iterator<Item = Graph> {
@@ -131,6 +131,9 @@ fn drift(trial: &mut Trial) -> Outcome {
         all_graphs(4).map(|graph| (tight(graph), false)).chain([(listed_square()?, true)])
     {
         let (glauber, n, k) = (Glauber::new(&problem)?, problem.vertices(), problem.colors());
+        // Jerrum's count starts its chains from states that are not proper.
+        let edgeless = Problem::from_edges(n, [], k)?;
+        let all = all_colorings(&if has_lists { with_lists(edgeless)? } else { edgeless });
         let shrinkage = |x: &Vec<Color>, y: &Vec<Color>| {
             let (mut next_x, mut next_y, mut total) = (x.clone(), y.clone(), 0);
             for (v, color) in (0..n).flat_map(|v| (0..k).map(move |color| (v, color))) {
@@ -142,7 +145,6 @@ fn drift(trial: &mut Trial) -> Outcome {
             total as f64 / (n * k as usize * disagreements(x, y)) as f64
         };
         // Without lists, renaming the colours of both copies makes X start with 0 0 or 0 1.
-        let all = all_colorings(&problem);
         let starts = all.iter().filter(|x| has_lists || (x[0] == 0 && x[1] < 2));
         let most = starts
             .flat_map(|x| all.iter().filter(move |&y| y != x).map(move |y| (x, y)))
