@@ -1,13 +1,15 @@
 //! Claims of the sampler in `mc-volume`.
 
-use mc_core::verify::Relation::{AtLeast, Equal};
+use mc_core::verify::Relation::Equal;
 use mc_core::verify::{Claim, Outcome, Trial};
-use mc_core::{Accuracy, Run, Stream};
+use mc_core::{Run, Stream};
 use mc_volume::sample::{SampleError, Sampler, Target};
-use mc_volume::{Ball, Body, Method, volume};
+use mc_volume::{Ball, Body};
 use rand::Rng;
-use rapidmix_tests::{Known, cross_vertices, orthant, random_zonotope};
+use rapidmix_tests::{Known, cross_vertices, orthant};
 use statrs::distribution::{Beta, ContinuousCDF, Exp, Normal};
+
+use super::Fallible;
 
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
@@ -21,11 +23,6 @@ pub(crate) fn claims() -> Vec<Claim> {
             "Means and deviations miss their exact values as often as the effective sample size says.",
             moments,
         ),
-        Claim::new(
-            "sampling/ray-shooting",
-            "The 95% intervals hold for volumes by ray shooting.",
-            ray_shooting,
-        ),
     ]
 }
 
@@ -38,7 +35,7 @@ struct Case {
     range: [f64; 2],
 }
 
-fn cases() -> Result<Vec<Case>, Box<dyn std::error::Error + Send + Sync>> {
+fn cases() -> Fallible<Vec<Case>> {
     let case = |name, body, target, cdf, range| Case { name, body, target, cdf, range };
     let beta = |a, b, [low, high]: [f64; 2]| {
         Beta::new(a, b)
@@ -145,25 +142,5 @@ fn moments(trial: &mut Trial) -> Outcome {
             events.map(below),
         );
     }
-    Ok(())
-}
-
-fn ray_shooting(trial: &mut Trial) -> Outcome {
-    let (runs, mut covered) = (trial.scaled(60), Vec::new());
-    for (body, ln_volume) in [
-        (Body::convex_hull(&cross_vertices(12))?, Known::cross(12).ln_volume),
-        random_zonotope(7, 16),
-    ] {
-        let holds = |rng: &mut Stream| {
-            volume(&body, Method::RayShooting, Accuracy::default(), &Run::new(rng.next_u64()))
-                .is_ok_and(|found| found.estimate.covers(ln_volume))
-        };
-        covered.push((
-            covered.len() as f64,
-            0.95,
-            trial.run().replicas(runs, holds)?.into_iter().filter(|&holds| holds).count(),
-        ));
-    }
-    trial.frequencies("intervals that hold, for a hull and a zonotope", AtLeast, runs, covered);
     Ok(())
 }

@@ -1,7 +1,6 @@
-//! Claims of `mc-volume`.
+//! Claims of the walks and the volumes in `mc-volume`.
 
 use std::collections::HashMap;
-use std::error::Error;
 use std::f64::consts::PI;
 
 use mc_core::finite::FiniteChain;
@@ -12,9 +11,9 @@ use mc_volume::walk::{BallWalk, Billiard, CoordinateHitAndRun, HitAndRun, Point}
 use mc_volume::{Ball, Body, Method, Polytope, Prepared, ln_unit_ball_volume, volume};
 use nalgebra::DVector;
 use rand::Rng;
-use rapidmix_tests::{Known, coverage_suite};
+use rapidmix_tests::{Known, coverage_suite, cross_vertices, random_zonotope};
 
-type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
+use super::Fallible;
 
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
@@ -33,6 +32,11 @@ pub(crate) fn claims() -> Vec<Claim> {
             "volume/coverage",
             "The 95% intervals for a volume hold the truth in 95% of runs.",
             coverage,
+        ),
+        Claim::new(
+            "volume/ray-shooting",
+            "The 95% intervals hold for volumes by ray shooting.",
+            ray_shooting,
         ),
     ]
 }
@@ -190,5 +194,25 @@ fn coverage(trial: &mut Trial) -> Outcome {
         let relation = if method == Method::Rejection { Equal } else { AtLeast };
         trial.frequencies(&format!("coverage of {method}, by dimension"), relation, runs, events);
     }
+    Ok(())
+}
+
+fn ray_shooting(trial: &mut Trial) -> Outcome {
+    let (runs, mut covered) = (trial.scaled(60), Vec::new());
+    for (body, ln_volume) in [
+        (Body::convex_hull(&cross_vertices(12))?, Known::cross(12).ln_volume),
+        random_zonotope(7, 16),
+    ] {
+        let holds = |rng: &mut Stream| {
+            volume(&body, Method::RayShooting, Accuracy::default(), &Run::new(rng.next_u64()))
+                .is_ok_and(|found| found.estimate.covers(ln_volume))
+        };
+        covered.push((
+            covered.len() as f64,
+            0.95,
+            trial.run().replicas(runs, holds)?.into_iter().filter(|&holds| holds).count(),
+        ));
+    }
+    trial.frequencies("intervals that hold, for a hull and a zonotope", AtLeast, runs, covered);
     Ok(())
 }
