@@ -39,3 +39,30 @@ fn main() -> anyhow::Result<()> {
         Task::Corpus { folder } => corpus::check(&folder),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tasks_in_the_manual_parse() -> std::io::Result<()> {
+        let mut pages = vec![workspace().join("README.md")];
+        pages.extend(workspace().join("docs").read_dir()?.flatten().map(|entry| entry.path()));
+        let mut tasks = 0;
+        for page in pages.iter().filter(|page| page.is_file()) {
+            let text = std::fs::read_to_string(page)?;
+            let blocks = text.split("```").skip(1).step_by(2);
+            let shell =
+                blocks.filter(|block| block.starts_with("sh\n") || block.starts_with("console\n"));
+            for line in shell.flat_map(str::lines).map(|line| line.trim_start_matches("$ ")) {
+                let Some(task) = line.strip_prefix("cargo xtask ") else { continue };
+                let words = task.split_whitespace().take_while(|&word| word != "#");
+                let error = Task::try_parse_from(["xtask"].into_iter().chain(words)).err();
+                assert_eq!(error.map(|error| error.to_string()), None, "{line}");
+                tasks += 1;
+            }
+        }
+        assert!(tasks > 0);
+        Ok(())
+    }
+}
