@@ -1,7 +1,7 @@
 //! Errors and coverage over many seeds.
 
 use mc_core::{Accuracy, Estimate, Moments, Run};
-use mc_volume::{Body, Method, Volume, VolumeError, volume};
+use mc_volume::{Body, Volume, VolumeError, VolumeMethod, volume};
 
 /// How a method did on one input.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,7 +19,7 @@ impl Score {
     pub fn measure(
         body: impl Fn() -> Body,
         ln_volume: f64,
-        method: Method,
+        method: VolumeMethod,
         accuracy: Accuracy,
         seeds: u64,
     ) -> Result<Self, VolumeError> {
@@ -54,8 +54,8 @@ impl Score {
 #[track_caller]
 pub fn assert_volume(body: impl Into<Body>, dimension: usize, ln_volume: f64) -> Volume {
     let accuracy = Accuracy::new(0.05, 1.0 - 1e-6).expect("the request is valid");
-    let found =
-        volume(&body.into(), Method::Auto, accuracy, &Run::new(0)).expect("there is a volume");
+    let found = volume(&body.into(), VolumeMethod::Auto, accuracy, &Run::new(0))
+        .expect("there is a volume");
     assert_eq!(found.setting.dimension, dimension, "the dimension");
     let [low, high] = found.estimate.ln_interval;
     assert!(

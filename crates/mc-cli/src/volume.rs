@@ -4,7 +4,7 @@ use std::fmt;
 
 use clap::{Args, ValueEnum};
 use mc_core::{Estimate, Run};
-use mc_volume::{Method, Setting, VolumeError};
+use mc_volume::{Setting, VolumeError, VolumeMethod};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -44,15 +44,15 @@ pub(crate) struct VolumeFindings {
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<VolumeFindings>> {
     let accuracy = arguments.accuracy.get()?;
     let method = match arguments.method {
-        MethodName::Auto => Method::Auto,
-        MethodName::NestedBalls => Method::NestedBalls,
-        MethodName::Rejection => Method::Rejection,
+        MethodName::Auto => VolumeMethod::Auto,
+        MethodName::NestedBalls => VolumeMethod::NestedBalls,
+        MethodName::Rejection => VolumeMethod::Rejection,
     };
     let (model, body) = arguments.file.read()?;
     let (ending, estimate, setting) = match mc_volume::volume(&body, method, accuracy, run) {
         Ok(volume) => (Ending::ok(), Some(volume.estimate), Some(volume.setting)),
-        Err(VolumeError::Unconverged(short, setting)) => {
-            (Ending::unconverged(short), short.partial, Some(setting))
+        Err(VolumeError::Unconverged { cause, partial, setting }) => {
+            (Ending::unconverged(cause), partial, Some(setting))
         }
         Err(VolumeError::Prepare(error)) => {
             (arguments.file.explain(&model, &body, error, run.observer)?, None, None)

@@ -214,7 +214,7 @@ impl Problem {
     }
 
     /// A vertex with a loop, if there is one.
-    pub fn first_loop(&self) -> Option<usize> {
+    pub(crate) fn first_loop(&self) -> Option<usize> {
         self.first_loop
     }
 

@@ -74,7 +74,7 @@ pub fn multiply<T: ComplexField>(out: MatMut<T>, a: MatRef<T>, b: MatRef<T>) {
 ///
 /// The tiles that threads share do not depend on the number of threads, so neither do the digits.
 #[cfg(feature = "dense")]
-pub fn accumulate<T: ComplexField>(
+pub(crate) fn accumulate<T: ComplexField>(
     out: MatMut<T>,
     how: Accum,
     a: MatRef<T>,

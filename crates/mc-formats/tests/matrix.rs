@@ -99,9 +99,9 @@ fn numbers_as_labels() {
 #[test]
 fn faults_in_a_table() {
     assert_eq!(fault(",a,quit\na,1,0\njoin,0,1"), (2, Fault::Labels("`quit`".into())));
-    assert_eq!(fault("\"1,200\",300\n4,5"), (1, Fault::Comma("`1,200`".into())));
+    assert_eq!(fault("\"1,200\",300\n4,5"), (1, Fault::Mark("`1,200`".into())));
     for text in ["1.200;300\n4;5", "1.200\t0,5\n4\t5"] {
-        assert_eq!(fault(text), (1, Fault::Comma("`1.200`".into())));
+        assert_eq!(fault(text), (1, Fault::Mark("`1.200`".into())));
     }
     assert!(
         matches!(fault("a,M\u{fffd}ller\n0,1\n1,0").1, Fault::Expected(form) if form.contains("UTF-8"))

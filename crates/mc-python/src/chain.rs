@@ -113,7 +113,7 @@ impl Chain {
         let laws = ask(py, &run, |observer| self.0.stationary_laws(observer))?;
         let mut all = zeros(laws.len() as u64, self.0.states())?;
         for (row, (class, masses)) in all.chunks_mut(self.0.states()).zip(laws) {
-            class.states.iter().zip(masses).for_each(|(&state, &mass)| row[state] = mass);
+            class.spread(masses, row);
         }
         Ok(PyArray1::from_vec(py, all))
     }

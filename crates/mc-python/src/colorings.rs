@@ -1,8 +1,8 @@
 //! Counts and samples of colourings.
 
 use mc_colorings::{
-    BigUint, Color, Count, CountError, CountOptions, Obstacle, Problem, SampleError, SampleMethod,
-    SampleOptions, Sampler,
+    BigUint, Color, Count, CountError, CountOptions, Obstacle, Problem, SampleError, SampleOptions,
+    Sampler,
 };
 use mc_core::Accuracy;
 use numpy::PyArray1;
@@ -111,8 +111,7 @@ pub(crate) fn sample_colorings<'py>(
         SampleError::Empty(obstacle) => {
             EmptyError::new_err(format!("there is no colouring: {}", explain(obstacle, &graph)))
         }
-        SampleError::Unconverged(_) | SampleError::HeavyTail(_) => unconverged(error),
-        SampleError::Unsuitable(..) if method == SampleMethod::Auto => unconverged(error),
+        _ if error.is_shortfall(method) => unconverged(error),
         _ => invalid(error),
     })?;
     Ok((PyArray1::from_vec(py, colors), pythonize(py, &account)?))

@@ -29,7 +29,7 @@ trait AnyFamily: Send + Sync {
     fn neighbours(&self) -> PyResult<Vec<u32>>;
     fn stored(&self) -> Result<UnGraph<(), f64>, ExpanderError>;
     fn survey(&self, tolerance: f64, epsilon: f64, observer: &dyn Observer) -> Surveyed;
-    fn listable(&self) -> Result<(), ExpanderError>;
+
     fn write(&self, comment: &str, output: &mut BufWriter<&File>) -> io::Result<()>;
 }
 
@@ -57,11 +57,7 @@ impl<G: Numbered + Send + Sync> AnyFamily for G {
     }
 
     fn survey(&self, tolerance: f64, epsilon: f64, observer: &dyn Observer) -> Surveyed {
-        Survey::new(self, tolerance, epsilon, observer)
-    }
-
-    fn listable(&self) -> Result<(), ExpanderError> {
-        self.expect_listable()
+        Survey::measure(self, tolerance, epsilon, observer)
     }
 
     fn write(&self, comment: &str, output: &mut BufWriter<&File>) -> io::Result<()> {
@@ -142,7 +138,8 @@ impl Expander {
     }
 
     fn save(&self, py: Python, path: PathBuf, comment: &str) -> PyResult<()> {
-        self.0.listable().map_err(invalid)?;
+        let (vertices, degree, _) = self.0.describe();
+        mc_formats::expander::expect_readable(vertices, degree).map_err(invalid)?;
         py.detach(|| {
             mc_formats::output::stream_whole(&path, |output| self.0.write(comment, output))
         })
@@ -172,7 +169,7 @@ pub(crate) fn check_graph<'py>(
     let surveyed = run.execute(py, |run| {
         let adjacency = Adjacency::new(&edges.to_petgraph::<Undirected>(), |edge| *edge.weight())
             .map_err(invalid)?;
-        Ok(Survey::new(&adjacency, tolerance, epsilon, run.observer))
+        Ok(Survey::measure(&adjacency, tolerance, epsilon, run.observer))
     })?;
     outcome(py, surveyed)
 }

@@ -2,6 +2,8 @@
 //!
 //! The Python half gives arguments their plain form, and wraps what comes back in result classes.
 //! A function that may fall short returns what is known, with the cause if it did.
+//!
+//! `docs/python.md` has the examples, which pytest runs.
 
 mod amplify;
 mod array;

@@ -24,8 +24,8 @@ pub(crate) fn volume<'py>(
         let body = model.0.body().map_err(invalid)?;
         match mc_volume::volume(&body, method, accuracy, run) {
             Ok(volume) => Ok(((Some(volume.estimate), volume.setting), None)),
-            Err(VolumeError::Unconverged(short, setting)) => {
-                Ok(((short.partial, setting), Some(short.to_string())))
+            Err(VolumeError::Unconverged { cause, partial, setting }) => {
+                Ok(((partial, setting), Some(cause.to_string())))
             }
             Err(VolumeError::Prepare(error)) => Err(model.explain(&body, error, run.observer)),
         }

@@ -61,3 +61,9 @@ def test_weights_are_those_of_networkx(weight):
 def test_bad_arguments_name_their_fault(call, message):
     with pytest.raises(rapidmix.InputError, match=message):
         call()
+
+
+def test_a_file_that_could_not_be_read_back_is_not_written(tmp_path):
+    with pytest.raises(rapidmix.InputError, match="a file may have"):
+        expander.margulis(5000).save(tmp_path / "large.mtx")
+    assert not any(tmp_path.iterdir())

@@ -1,6 +1,6 @@
 //! The page for a run of a sampler.
 
-use mc_core::diagnostics::Summary;
+use mc_core::diagnostics::{MAX_RHAT, Summary};
 
 use crate::page::{Cell, Page};
 use crate::{Plot, Style, number};
@@ -59,7 +59,7 @@ pub fn sampling_page(
             text(format!("{:.0}", summary.ess_tail)),
             text(format!("{:.3}", summary.rhat)),
         ];
-        (cells, summary.rhat > 1.01)
+        (cells, summary.rhat > MAX_RHAT)
     };
     let marginals: Vec<_> = varying.iter().map(marginal).collect();
     if !varying.is_empty() {

@@ -5,10 +5,10 @@
 //!
 //! ```
 //! use mc_core::{Accuracy, Run};
-//! use mc_volume::{Method, Polytope, volume};
+//! use mc_volume::{VolumeMethod, Polytope, volume};
 //!
 //! let cube = Polytope::cube(30)?.into();
-//! let found = volume(&cube, Method::Auto, Accuracy::new(0.05, 0.95)?, &Run::new(1))?;
+//! let found = volume(&cube, VolumeMethod::Auto, Accuracy::new(0.05, 0.95)?, &Run::new(1))?;
 //! assert!((found.estimate.ln_value - 30.0 * 2_f64.ln()).abs() < 0.15);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -33,6 +33,6 @@ pub use algebra::{Number, ParseNumberError};
 pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit_ball_volume};
 pub use generators::MAX_GENERATED_VARIABLES;
 pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared};
-pub use volume::{Method, Setting, Volume, VolumeError, volume};
+pub use volume::{Setting, Volume, VolumeError, VolumeMethod, volume};
 #[cfg(feature = "serde")]
 pub use wire::PLANS;

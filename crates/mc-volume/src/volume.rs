@@ -14,7 +14,7 @@ use crate::{Body, PrepareError, Prepared, ln_unit_ball_volume};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
-pub enum Method {
+pub enum VolumeMethod {
     /// The first of a formula, annealing, ray shooting and nested balls that applies.
     #[default]
     Auto,
@@ -30,7 +30,7 @@ pub enum Method {
     Rejection,
 }
 
-impl fmt::Display for Method {
+impl fmt::Display for VolumeMethod {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Auto => "auto",
@@ -51,8 +51,8 @@ pub struct Setting {
     pub dimension: usize,
     /// The number of variables.
     pub ambient_dimension: usize,
-    /// The method that ran. It is never [`Method::Auto`].
-    pub method: Method,
+    /// The method that ran. It is never [`VolumeMethod::Auto`].
+    pub method: VolumeMethod,
     /// See [`Prepared::has_approximate_equalities`].
     pub approximate_equalities: bool,
 }
@@ -74,36 +74,43 @@ pub enum VolumeError {
     #[error(transparent)]
     Prepare(#[from] PrepareError),
     /// The run ended short of the request.
-    #[error("{0}")]
-    Unconverged(Unconverged, Setting),
+    #[error("{cause}")]
+    Unconverged {
+        /// Why.
+        cause: Shortfall,
+        /// What is known, with an interval that is wider than requested.
+        partial: Option<Estimate>,
+        /// What was measured, and how.
+        setting: Setting,
+    },
 }
 
 /// Prepares a body and measures it, on the current thread pool.
 pub fn volume(
     body: &Body,
-    method: Method,
+    method: VolumeMethod,
     accuracy: Accuracy,
     run: &Run,
 ) -> Result<Volume, VolumeError> {
     let prepared = Prepared::new(body, run.observer)?;
     let formula = ln_volume_by_formula(&prepared);
     let method = match method {
-        _ if prepared.dimension() == 0 => Method::Formula,
-        Method::Auto if formula.is_some() => Method::Formula,
-        Method::Auto if body.curved.is_empty() => Method::Annealing,
-        Method::Auto if prepared.region.tiling().is_some() => Method::RayShooting,
-        Method::Auto => Method::NestedBalls,
+        _ if prepared.dimension() == 0 => VolumeMethod::Formula,
+        VolumeMethod::Auto if formula.is_some() => VolumeMethod::Formula,
+        VolumeMethod::Auto if body.curved.is_empty() => VolumeMethod::Annealing,
+        VolumeMethod::Auto if prepared.region.tiling().is_some() => VolumeMethod::RayShooting,
+        VolumeMethod::Auto => VolumeMethod::NestedBalls,
         chosen => chosen,
     };
     let outcome = match method {
-        Method::Auto | Method::Formula => {
+        VolumeMethod::Auto | VolumeMethod::Formula => {
             let unsuitable = Shortfall::Unsuitable("a point, a segment or an ellipsoid");
             formula.map(Estimate::exact).ok_or(unsuitable.into())
         }
-        Method::Annealing => estimate(Annealing::new(&prepared, accuracy, run), run),
-        Method::RayShooting => estimate(RayShooting::new(&prepared, accuracy, run), run),
-        Method::NestedBalls => estimate(NestedBalls::new(&prepared, accuracy, run), run),
-        Method::Rejection => estimate(Rejection::new(&prepared, accuracy, run), run),
+        VolumeMethod::Annealing => estimate(Annealing::new(&prepared, accuracy, run), run),
+        VolumeMethod::RayShooting => estimate(RayShooting::new(&prepared, accuracy, run), run),
+        VolumeMethod::NestedBalls => estimate(NestedBalls::new(&prepared, accuracy, run), run),
+        VolumeMethod::Rejection => estimate(Rejection::new(&prepared, accuracy, run), run),
     };
     let setting = Setting {
         dimension: prepared.dimension(),
@@ -113,7 +120,9 @@ pub fn volume(
     };
     match outcome {
         Ok(estimate) => Ok(Volume { estimate, setting }),
-        Err(unconverged) => Err(VolumeError::Unconverged(unconverged, setting)),
+        Err(Unconverged { cause, partial }) => {
+            Err(VolumeError::Unconverged { cause, partial, setting })
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::f64::consts::LN_2;
 
 use mc_core::Run;
 use mc_volume::sample::{Sampler, Target, Walk};
-use mc_volume::{Body, Method, Polytope};
+use mc_volume::{Body, Polytope, VolumeMethod};
 use nalgebra::{DMatrix, DVector, dmatrix};
 use rand::RngExt;
 use rapidmix_tests::{assert_volume, cross_vertices, random_zonotope};
@@ -18,7 +18,7 @@ fn hulls_with_few_facets_become_polytopes() {
     });
     let body = Body::convex_hull(&cube).unwrap();
     assert_eq!(body.polytope().inequalities().0.nrows(), 12);
-    assert_eq!(assert_volume(body, 6, 0.0).setting.method, Method::Annealing);
+    assert_eq!(assert_volume(body, 6, 0.0).setting.method, VolumeMethod::Annealing);
     assert_volume(Body::convex_hull(&DMatrix::identity(4, 4)).unwrap(), 3, (1.0_f64 / 3.0).ln());
     assert_volume(
         Body::convex_hull(&dmatrix![0.1, 0.2; 0.4, 0.6; 0.25, 0.4]).unwrap(),
@@ -64,7 +64,7 @@ fn hulls_with_many_facets_are_shot_through() {
     let ln_cross = d as f64 * LN_2 - ln_factorial(d as u64);
     assert_eq!(
         assert_volume(Body::convex_hull(&cross_vertices(d)).unwrap(), d, ln_cross).setting.method,
-        Method::RayShooting
+        VolumeMethod::RayShooting
     );
 
     // Points that crowd one vertex mislead the first rounding, and a repeated coordinate makes the hull flat.
@@ -78,11 +78,11 @@ fn hulls_with_many_facets_are_shot_through() {
 #[test]
 fn zonotopes_have_the_volume_of_their_determinants() {
     for (d, count, method) in [
-        (1, 3, Method::Formula),
-        (2, 30, Method::Annealing),
-        (5, 5, Method::Annealing),
-        (4, 9, Method::Annealing),
-        (7, 16, Method::RayShooting),
+        (1, 3, VolumeMethod::Formula),
+        (2, 30, VolumeMethod::Annealing),
+        (5, 5, VolumeMethod::Annealing),
+        (4, 9, VolumeMethod::Annealing),
+        (7, 16, VolumeMethod::RayShooting),
     ] {
         let (body, ln_volume) = random_zonotope(d, count);
         assert_eq!(assert_volume(body, d, ln_volume).setting.method, method);

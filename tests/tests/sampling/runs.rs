@@ -1,7 +1,8 @@
 //! Runs of the sampler. A mean may miss by 5.5 standard errors, which happens once in 10⁷ comparisons.
 
+use mc_core::diagnostics::MAX_RHAT;
 use mc_core::{Deadline, Run};
-use mc_volume::sample::{MAX_RHAT, SampleError, Sampler, Samples, Shortfall, Target, Walk};
+use mc_volume::sample::{SampleError, Sampler, Samples, Shortfall, Target, Walk};
 use mc_volume::{Ball, Body, Polytope, PrepareError};
 use nalgebra::{DMatrix, DVector, dmatrix, dvector};
 use rapidmix_tests::{Known, on_threads, orthant};

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use mc_core::Guarantee;
 use mc_volume::PrepareError::{Empty, NoInteriorPoint, Unbounded};
 use mc_volume::Relation::{AtLeast, Equal};
-use mc_volume::{Ball, Body, BodyError, Method, Polytope, ln_unit_ball_volume};
+use mc_volume::{Ball, Body, BodyError, Polytope, VolumeMethod, ln_unit_ball_volume};
 use nalgebra::{DMatrix, DVector, dmatrix, dvector};
 use rapidmix_tests::assert_volume;
 
@@ -42,7 +42,7 @@ fn a_cap_of_a_ball() {
         half_space.constrain([(0, 0.6), (1, 0.8)], AtLeast, 1.0 - height).unwrap();
         let cap = PI * height * height * (3.0 - height) / 3.0;
         let found = assert_volume(meet(half_space, ball(&[0.0; 3], 1.0)), 3, cap.ln());
-        assert_eq!(found.setting.method, Method::NestedBalls);
+        assert_eq!(found.setting.method, VolumeMethod::NestedBalls);
     }
 }
 

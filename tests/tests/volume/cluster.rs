@@ -6,7 +6,7 @@ use mc_colorings::{CountMethod, CountOptions, Problem, count};
 use mc_core::cluster::{Cluster, WireError, Worker};
 use mc_core::{Accuracy, Cancelled, Run};
 use mc_volume::sample::{Sampler, Target};
-use mc_volume::{Ball, Body, Method, Polytope, VolumeError, volume};
+use mc_volume::{Ball, Body, Polytope, VolumeError, VolumeMethod, volume};
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rapidmix_tests::Known;
@@ -55,10 +55,10 @@ fn die() -> Body {
 #[test]
 fn volumes_travel() {
     for (body, method) in [
-        (Known::birkhoff(5).body(), Method::Annealing),
-        (many_facets(), Method::RayShooting),
-        (die(), Method::NestedBalls),
-        (die(), Method::Rejection),
+        (Known::birkhoff(5).body(), VolumeMethod::Annealing),
+        (many_facets(), VolumeMethod::RayShooting),
+        (die(), VolumeMethod::NestedBalls),
+        (die(), VolumeMethod::Rejection),
     ] {
         assert!(
             travels(|run| volume(&body, method, Accuracy::default(), run).unwrap()),
@@ -124,9 +124,9 @@ fn a_failing_cluster_leaves_the_run_unconverged() {
 
     let outcome = volume(
         &Known::cube(5).body(),
-        Method::Auto,
+        VolumeMethod::Auto,
         Accuracy::default(),
         &Run::new(1).on(&Stranger),
     );
-    assert!(matches!(outcome, Err(VolumeError::Unconverged(..))));
+    assert!(matches!(outcome, Err(VolumeError::Unconverged { .. })));
 }

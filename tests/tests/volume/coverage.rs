@@ -1,12 +1,12 @@
 //! The 95% intervals of the default method hold, and its estimates have no bias.
 
 use mc_core::Accuracy;
-use mc_volume::Method;
+use mc_volume::VolumeMethod;
 use rapidmix_tests::{Known, Score, coverage_suite};
 
 fn score(known: &Known, error: f64, seeds: u64) -> Score {
     let accuracy = Accuracy::new(error, 0.95).unwrap();
-    Score::measure(|| known.body(), known.ln_volume, Method::Auto, accuracy, seeds).unwrap()
+    Score::measure(|| known.body(), known.ln_volume, VolumeMethod::Auto, accuracy, seeds).unwrap()
 }
 
 /// With a coverage of exactly 95%, these binomial tails add up to a false-alarm rate under 1%.

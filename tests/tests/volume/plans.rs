@@ -4,16 +4,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mc_core::{Accuracy, Observer, Run};
 use mc_volume::estimator::{Annealing, Estimator, Shortfall};
-use mc_volume::{Method, Prepared, volume};
+use mc_volume::{Prepared, VolumeMethod, volume};
 use rapidmix_tests::{Known, on_threads};
 
 #[test]
 fn threads_do_not_change_the_digits() {
     for (known, method, error) in [
-        (Known::cube(220).rotated(1), Method::Annealing, 0.5),
-        (Known::simplex(20), Method::Annealing, 0.004),
-        (Known::simplex(5), Method::NestedBalls, 0.05),
-        (Known::simplex(4), Method::Rejection, 0.02),
+        (Known::cube(220).rotated(1), VolumeMethod::Annealing, 0.5),
+        (Known::simplex(20), VolumeMethod::Annealing, 0.004),
+        (Known::simplex(5), VolumeMethod::NestedBalls, 0.05),
+        (Known::simplex(4), VolumeMethod::Rejection, 0.02),
     ] {
         let accuracy = Accuracy::new(error, 0.95).unwrap();
         let run = |threads, seed| {

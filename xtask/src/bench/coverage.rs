@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use mc_core::Accuracy;
-use mc_volume::Method;
+use mc_volume::VolumeMethod;
 use rapidmix_tests::{Score, coverage_suite};
 
 pub(super) fn run(seeds: u64) -> Result<()> {
@@ -15,8 +15,13 @@ pub(super) fn run(seeds: u64) -> Result<()> {
         let (mut covered, mut runs) = (0, 0);
         for known in coverage_suite() {
             let accuracy = Accuracy::new(error, 0.95)?;
-            let score =
-                Score::measure(|| known.body(), known.ln_volume, Method::Auto, accuracy, seeds)?;
+            let score = Score::measure(
+                || known.body(),
+                known.ln_volume,
+                VolumeMethod::Auto,
+                accuracy,
+                seeds,
+            )?;
             let [holds, within] =
                 [score.covered, score.within_request].map(|n| 100.0 * n as f64 / seeds as f64);
             let (bias, standard_error) =

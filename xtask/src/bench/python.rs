@@ -13,7 +13,7 @@ use mc_core::finite::FiniteChain;
 use mc_core::{Accuracy, Run};
 use mc_expander::{Family, Modulus, Survey, Torus};
 use mc_volume::sample::{Sampler, Target};
-use mc_volume::{Method, Polytope, volume};
+use mc_volume::{Polytope, VolumeMethod, volume};
 use nalgebra::{DMatrix, DVector};
 use petgraph::graph::UnGraph;
 use rapidmix_tests::on_threads;
@@ -84,7 +84,9 @@ pub(super) fn run() -> Result<()> {
             "rm.volume(*x, **same).ln_volume",
             || {
                 let body = Polytope::new(&a, &b)?.into();
-                Ok(volume(&body, Method::Auto, Accuracy::default(), &run())?.estimate.ln_value)
+                Ok(volume(&body, VolumeMethod::Auto, Accuracy::default(), &run())?
+                    .estimate
+                    .ln_value)
             },
         )?;
     }
@@ -156,7 +158,7 @@ pub(super) fn run() -> Result<()> {
         let call = "rm.expander.check(rm.expander.margulis(x), **one).lambda2";
         bench.compare(&format!("expander.check, m = {m}"), &m.to_string(), call, || {
             let (survey, ending) =
-                Survey::new(&Torus::new(Family::Margulis, Modulus::new(m)?), 1e-8, 0.01, &());
+                Survey::measure(&Torus::new(Family::Margulis, Modulus::new(m)?), 1e-8, 0.01, &());
             Ok(ending.map(|()| survey.lambda2.unwrap_or(f64::NAN))?)
         })?;
     }

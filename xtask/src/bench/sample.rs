@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use mc_core::{Accuracy, Run};
 use mc_volume::sample::{Sampler, Target};
-use mc_volume::{Body, Method};
+use mc_volume::{Body, VolumeMethod};
 
 use rapidmix_tests::{Known, Score, cross_vertices};
 use statrs::function::factorial::ln_factorial;
@@ -133,7 +133,7 @@ fn by_vertices(slowness: f64) -> Result<()> {
             (d as f64 * LN_2 - ln_factorial(d as u64), Accuracy::new(0.05, 0.95)?);
         let hull = || Body::convex_hull(&vertices).expect("the vertices are finite");
         let (seconds, score) =
-            timed(|| Score::measure(hull, ln_volume, Method::Auto, accuracy, SEEDS));
+            timed(|| Score::measure(hull, ln_volume, VolumeMethod::Auto, accuracy, SEEDS));
         let (seconds, score, peer) = (seconds / SEEDS as f64, score?, peer * slowness);
         let figure = seconds * score.mean_squared_error();
         println!(

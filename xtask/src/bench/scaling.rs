@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use mc_core::{Accuracy, Run};
-use mc_volume::{Method, volume};
+use mc_volume::{VolumeMethod, volume};
 use rapidmix_tests::{Known, on_threads};
 
 use super::peak_megabytes;
@@ -19,7 +19,7 @@ pub(super) fn run(yardstick: Option<f64>) -> Result<()> {
         let [one, two] = [1, 2].map(|threads| {
             let start = Instant::now();
             let found = on_threads(threads, || {
-                volume(&body, Method::Auto, Accuracy::default(), &Run::new(seed))
+                volume(&body, VolumeMethod::Auto, Accuracy::default(), &Run::new(seed))
             });
             seconds[threads - 1] += start.elapsed().as_secs_f64() / SEEDS as f64;
             found

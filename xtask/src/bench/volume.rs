@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use cpu_time::ProcessTime;
 use mc_core::Accuracy;
-use mc_volume::{Body, Method};
+use mc_volume::{Body, VolumeMethod};
 use rapidmix_tests::{Known, Score, on_threads};
 
 use super::{scaling, yardstick};
@@ -134,7 +134,7 @@ impl Table<'_> {
         let (accuracy, seeds) = (Accuracy::new(0.05, 0.95)?, self.arguments.seeds);
         let start = ProcessTime::now();
         let score = on_threads(1, || {
-            Score::measure(&body, ln_volume.unwrap_or(0.0), Method::Auto, accuracy, seeds)
+            Score::measure(&body, ln_volume.unwrap_or(0.0), VolumeMethod::Auto, accuracy, seeds)
         })?;
         let seconds = start.elapsed().as_secs_f64() / seeds as f64;
         let squared_error =

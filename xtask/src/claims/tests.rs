@@ -1,11 +1,10 @@
 //! `docs/guarantees.md` keeps step with the register, and with the tests that it names.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use mc_core::verify::{Claim, Suite};
+use mc_core::verify::Claim;
 
 use super::{all, by_module};
 use crate::workspace;
@@ -14,15 +13,10 @@ fn page() -> String {
     fs::read_to_string(workspace().join("docs/guarantees.md")).expect("the page is there")
 }
 
-/// A suite shows each name to its filter, and runs none that is turned down.
 fn names(claims: Vec<Claim>) -> BTreeSet<String> {
-    let seen = RefCell::new(BTreeSet::new());
-    let note = |name: &str| {
-        assert!(seen.borrow_mut().insert(name.to_owned()), "two claims are named {name}");
-        false
-    };
-    Suite::new(claims).run(0, note).for_each(drop);
-    seen.into_inner()
+    let names: BTreeSet<String> = claims.iter().map(|claim| claim.name().into()).collect();
+    assert_eq!(names.len(), claims.len(), "two claims share a name");
+    names
 }
 
 /// The code in the last column of the tables: claims have a slash, and tests have none.

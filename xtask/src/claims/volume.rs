@@ -8,7 +8,7 @@ use mc_core::verify::Relation::{AtLeast, AtMost, Equal};
 use mc_core::verify::{Claim, Outcome, Trial};
 use mc_core::{Accuracy, Kernel, Run, Stream};
 use mc_volume::walk::{BallWalk, Billiard, CoordinateHitAndRun, HitAndRun, Point};
-use mc_volume::{Ball, Body, Method, Polytope, Prepared, ln_unit_ball_volume, volume};
+use mc_volume::{Ball, Body, VolumeMethod, Polytope, Prepared, ln_unit_ball_volume, volume};
 use nalgebra::DVector;
 use rand::Rng;
 use rapidmix_tests::{Known, coverage_suite, cross_vertices, random_zonotope};
@@ -174,9 +174,9 @@ fn no_bottleneck(trial: &mut Trial) -> Outcome {
 fn coverage(trial: &mut Trial) -> Outcome {
     let small = || [Known::simplex(2), Known::simplex(4).skewed(1e4, 1), Known::cross(5)].to_vec();
     for (method, bodies, runs) in [
-        (Method::Annealing, coverage_suite()[..4].to_vec(), 600),
-        (Method::NestedBalls, small(), 400),
-        (Method::Rejection, small(), 2000),
+        (VolumeMethod::Annealing, coverage_suite()[..4].to_vec(), 600),
+        (VolumeMethod::NestedBalls, small(), 400),
+        (VolumeMethod::Rejection, small(), 2000),
     ] {
         let (runs, mut events) = (trial.scaled(runs), Vec::new());
         for known in bodies {
@@ -191,7 +191,7 @@ fn coverage(trial: &mut Trial) -> Outcome {
             events.push((known.dimension() as f64, 0.95, covered));
         }
         // Only rejection knows the exact law of its error.
-        let relation = if method == Method::Rejection { Equal } else { AtLeast };
+        let relation = if method == VolumeMethod::Rejection { Equal } else { AtLeast };
         trial.frequencies(&format!("coverage of {method}, by dimension"), relation, runs, events);
     }
     Ok(())
@@ -204,7 +204,7 @@ fn ray_shooting(trial: &mut Trial) -> Outcome {
         random_zonotope(7, 16),
     ] {
         let holds = |rng: &mut Stream| {
-            volume(&body, Method::RayShooting, Accuracy::default(), &Run::new(rng.next_u64()))
+            volume(&body, VolumeMethod::RayShooting, Accuracy::default(), &Run::new(rng.next_u64()))
                 .is_ok_and(|found| found.estimate.covers(ln_volume))
         };
         covered.push((

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use mc_core::{Accuracy, Guarantee, Run};
 use mc_volume::sample::{Sampler, Target};
-use mc_volume::{Method, PrepareError, VolumeError, volume};
+use mc_volume::{PrepareError, VolumeError, VolumeMethod, volume};
 use serde::Deserialize;
 
 use super::Row;
@@ -48,7 +48,7 @@ impl Row for Expected {
 fn check_volume(folder: &Path, expected: &Expected) -> Result<()> {
     let body = mc_formats::read_model(&folder.join(&expected.file))?.body()?;
     for accuracy in [Accuracy::default(), Accuracy::new(0.01, 0.95)?] {
-        let outcome = volume(&body, Method::Auto, accuracy, &Run::new(0));
+        let outcome = volume(&body, VolumeMethod::Auto, accuracy, &Run::new(0));
         let status = match outcome {
             Ok(_) => "ok",
             Err(VolumeError::Prepare(PrepareError::Empty)) => "empty",

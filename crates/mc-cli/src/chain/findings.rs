@@ -148,7 +148,7 @@ impl Serialize for ChainFindings {
         let (chain, analysis) = (&self.input.chain, &self.analysis);
         let on_all_states = |(class, masses): (&Class, &[f64])| {
             let mut law = vec![0.0; chain.states()];
-            class.states.iter().zip(masses).for_each(|(&i, &mass)| law[i] = mass);
+            class.spread(masses, &mut law);
             law
         };
         let steps = |time: u128| u64::try_from(time).map_or(json!(time as f64), Value::from);

@@ -131,12 +131,7 @@ fn explain(error: anyhow::Error, method: SampleMethod, shape: &Shape) -> Result<
         Some(SampleError::Empty(obstacle)) => {
             Ending::empty(format_args!("there is no colouring: {}", shape.explain(obstacle)), None)
         }
-        Some(cause @ (SampleError::Unconverged(_) | SampleError::HeavyTail(_))) => {
-            Ending::unconverged(cause)
-        }
-        Some(cause @ SampleError::Unsuitable(..)) if method == SampleMethod::Auto => {
-            Ending::unconverged(cause)
-        }
+        Some(cause) if cause.is_shortfall(method) => Ending::unconverged(cause),
         _ => return Err(error),
     })
 }

@@ -3,22 +3,19 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use mc_core::Run;
 use mc_expander::{
     Bound, ExpanderError, Family, Lazy, Lps, Modulus, Numbered, Power, RandomRegular, RegularGraph,
     Torus,
 };
-use mc_formats::graph::MAX_VERTICES;
+use mc_formats::expander::{expect_readable, write_market};
 use serde::Serialize;
 
 use crate::ending::{Ending, Status};
 use crate::output::{expect_extension, expect_writable, stream_whole};
 use crate::report::{Findings, Report};
-
-/// The most vertices × degree, for which a file stays within what can be read back.
-const MAX_WRITTEN_LINKS: f64 = 1e8;
 
 #[derive(Args)]
 #[command(subcommand_value_name = "FAMILY", subcommand_help_heading = "Families")]
@@ -114,14 +111,6 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<BuildFindin
     }
 }
 
-fn expect_readable(vertices: usize, degree: u64) -> Result<()> {
-    ensure!(
-        vertices <= MAX_VERTICES && vertices as f64 * degree as f64 <= MAX_WRITTEN_LINKS,
-        "the graph has {vertices} vertices of degree {degree}, but a file may have {MAX_VERTICES} vertices and 1e8 of vertices × degree"
-    );
-    Ok(())
-}
-
 impl Arguments {
     fn write(&self, graph: impl Numbered, name: &str, out: &Path) -> Result<Report<BuildFindings>> {
         let power = Power::new(graph, self.power)?;
@@ -129,9 +118,7 @@ impl Arguments {
         expect_readable(graph.vertices(), graph.degree())?;
         let comment =
             format!("{name}; power {}{}", self.power, if self.lazy { "; lazy" } else { "" });
-        stream_whole(out, |output| {
-            Ok(mc_formats::expander::write_market(&graph, &comment, output)?)
-        })?;
+        stream_whole(out, |output| Ok(write_market(&graph, &comment, output)?))?;
         let findings = BuildFindings {
             vertices: Some(graph.vertices()),
             degree: Some(graph.degree()),

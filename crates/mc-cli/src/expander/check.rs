@@ -43,7 +43,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<CheckFindin
         let adjacency = Adjacency::new(&graph, |edge| *edge.weight())
             .with_context(|| file.graph.display().to_string())?;
         drop(graph);
-        let (mut survey, outcome) = Survey::new(&adjacency, tolerance, epsilon, run.observer);
+        let (mut survey, outcome) = Survey::measure(&adjacency, tolerance, epsilon, run.observer);
         let ending = match outcome {
             Err(ExpanderError::Spectral(error)) => Ending::unconverged(error),
             outcome => outcome.map(|()| Ending::ok())?,

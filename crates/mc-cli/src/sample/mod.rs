@@ -53,7 +53,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindi
     let (model, body) = file.read()?;
     let target = law.target(&model)?;
 
-    let mut findings = SampleFindings::new(model, chains, format!("{target:?}"), run.seed);
+    let mut findings = SampleFindings::new(model, chains, target.to_string(), run.seed);
     let mut draw = || {
         let mut sampler = Sampler::new(&body, &target, chains as usize, run)?;
         (findings.dimension, findings.walk) = (Some(sampler.dimension()), sampler.walk());

@@ -1,118 +1,23 @@
 //! Uniform colourings, each piece of the graph by the method with the strongest guarantee.
 
 mod engine;
+mod error;
+mod options;
 mod rejection;
 mod relaxation;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use engine::{Engine, Request};
+pub use error::SampleError;
 use mc_core::distance::Distance;
 use mc_core::{Cancelled, Guarantee, Run, Stream};
+pub use options::{SampleMethod, SampleOptions};
 use rejection::Excess;
 
 use crate::exact::{self, Budget, Stop};
 use crate::reduce::{Piece, Reduction};
-use crate::{Color, DEFAULT_MEMORY, MixingError, Obstacle, Problem, Shortfall};
-
-/// How to sample the parts of the graph that no formula covers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
-pub enum SampleMethod {
-    /// For each part, the first of the others that applies.
-    #[default]
-    Auto,
-    /// Perfect samples from exact counts.
-    Counts,
-    /// Perfect samples by coupling from the past. It applies for k > 3Δ, and often with fewer colours.
-    BoundingChain,
-    /// A [`Scan`](crate::Scan) of the proved length. It applies for k > 2Δ, and at times with fewer.
-    Scan,
-    /// [`Glauber`](crate::Glauber) dynamics of the proved length, for k > 2Δ.
-    Glauber,
-    /// A scan whose length is estimated from how soon it forgets its start. It needs k ≥ Δ + 2, so that
-    /// every colouring can be reached.
-    Relaxation,
-    /// Rejection from sequential Monte Carlo, with an estimated bound on the weights. It needs no chain
-    /// to be connected.
-    Particles,
-}
-
-impl SampleMethod {
-    fn guarantee(self) -> Guarantee {
-        match self {
-            Self::Auto | Self::Counts | Self::BoundingChain => Guarantee::Exact,
-            Self::Scan | Self::Glauber => Guarantee::Proved,
-            Self::Relaxation | Self::Particles => Guarantee::Estimated,
-        }
-    }
-}
-
-impl fmt::Display for SampleMethod {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            ["auto", "counts", "bounding-chain", "scan", "glauber", "relaxation", "particles"]
-                [*self as usize],
-        )
-    }
-}
-
-/// A request for samples.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SampleOptions {
-    /// The method.
-    pub method: SampleMethod,
-    /// How the distance from uniform is measured.
-    pub distance: Distance,
-    /// The distance that each draw may have, in (0, 1].
-    pub epsilon: f64,
-    /// The bytes for the tables of exact counts. Particles may take a quarter of it on each thread.
-    pub memory: usize,
-}
-
-impl Default for SampleOptions {
-    fn default() -> Self {
-        Self {
-            method: SampleMethod::Auto,
-            distance: Distance::TotalVariation,
-            epsilon: 0.01,
-            memory: DEFAULT_MEMORY,
-        }
-    }
-}
-
-/// Why there are no samples.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum SampleError {
-    /// The distance is out of range.
-    #[error("epsilon must be above 0 and at most 1, not {0}")]
-    Epsilon(f64),
-    /// There is no colouring.
-    #[error("there is no colouring: {0}")]
-    Empty(Obstacle),
-    /// The chosen method has no proof here.
-    #[error(transparent)]
-    Unproved(#[from] MixingError),
-    /// The chosen method does not work here.
-    #[error("the method `{0}` does not apply: {1}")]
-    Unsuitable(SampleMethod, &'static str),
-    /// The particles were too unsteady, or the run was stopped.
-    #[error(transparent)]
-    Unconverged(#[from] Shortfall),
-    /// The weights of the particles passed their bound so often that the draws may be this far from uniform.
-    #[error(
-        "the weights of the particles show a total variation of up to {0:.2e}, more than was asked"
-    )]
-    HeavyTail(f64),
-}
-
-impl From<Cancelled> for SampleError {
-    fn from(cancelled: Cancelled) -> Self {
-        Self::Unconverged(cancelled.into())
-    }
-}
+use crate::{Color, Problem};
 
 /// What one method does for a [`Sampler`]. Over several pieces, each figure is the largest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -21,6 +21,9 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::linalg::{dot, sum};
 
+/// The largest R̂ that counts as converged.
+pub const MAX_RHAT: f64 = 1.01;
+
 /// What the draws of one variable say. A figure that they do not define is NaN, such as the R̂ of a
 /// constant, or of fewer than four draws to a chain.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -17,6 +17,13 @@ pub struct Class {
     pub period: usize,
 }
 
+impl Class {
+    /// Writes a mass for each of its states into a law on all states.
+    pub fn spread(&self, masses: &[f64], law: &mut [f64]) {
+        self.states.iter().zip(masses).for_each(|(&i, &mass)| law[i] = mass);
+    }
+}
+
 impl FiniteChain {
     /// The classes, in the order of their first states.
     pub fn classes(&self) -> &[Class] {

@@ -38,9 +38,9 @@ struct Step {
 /// The factors of I − Q.
 pub(super) struct Factors {
     steps: Vec<Step>,
-    /// The states of the dense stage, and its factors L and U in one matrix.
+    /// The states of the dense stage, and its factors L and U in one transposed matrix.
     core: Vec<usize>,
-    dense: Mat<f64>,
+    transposed: Mat<f64>,
 }
 
 impl Factors {
@@ -75,9 +75,9 @@ impl Factors {
                 None => row(i).for_each(|(j, p)| column[place[j]] = -p),
             }
         }
-        let mut dense = transposed.transpose().to_owned();
-        factor(dense.as_mut(), core.iter().map(|&i| exits[i]).collect(), observer)?;
-        Ok(Self { steps, core, dense })
+        let exits = core.iter().map(|&i| exits[i]).collect();
+        factor(transposed.as_mut().transpose_mut(), exits, observer)?;
+        Ok(Self { steps, core, transposed })
     }
 
     /// The x with (I − Q)x = b. States that are not kept keep their b.
@@ -86,8 +86,12 @@ impl Factors {
             b,
             |step| [&step.incoming, &step.outgoing],
             |mut x| {
-                solve_unit_lower_triangular_in_place(self.dense.as_ref(), x.rb_mut(), Par::Seq);
-                solve_upper_triangular_in_place(self.dense.as_ref(), x, Par::Seq);
+                solve_unit_lower_triangular_in_place(
+                    self.transposed.transpose(),
+                    x.rb_mut(),
+                    Par::Seq,
+                );
+                solve_upper_triangular_in_place(self.transposed.transpose(), x, Par::Seq);
             },
         )
     }
@@ -98,8 +102,8 @@ impl Factors {
             b,
             |step| [&step.outgoing, &step.incoming],
             |mut x| {
-                solve_lower_triangular_in_place(self.dense.transpose(), x.rb_mut(), Par::Seq);
-                solve_unit_upper_triangular_in_place(self.dense.transpose(), x, Par::Seq);
+                solve_lower_triangular_in_place(self.transposed.as_ref(), x.rb_mut(), Par::Seq);
+                solve_unit_upper_triangular_in_place(self.transposed.as_ref(), x, Par::Seq);
             },
         )
     }
@@ -192,9 +196,7 @@ fn factor(
     let (mut first, mut right, mut below, mut rest) = a.split_at_mut(half, half);
     let mut later_exits = exits.split_off(half);
     let mut leaving = exits.clone();
-    for column in right.rb().col_iter() {
-        leaving.iter_mut().zip(column.iter()).for_each(|(sum, entry)| *sum -= entry);
-    }
+    leaving.iter_mut().zip(right.rb().row_iter()).for_each(|(sum, row)| *sum -= row.sum());
     factor(first.rb_mut(), leaving, observer)?;
 
     let first = first.rb();

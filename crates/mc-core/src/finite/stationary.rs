@@ -44,7 +44,7 @@ impl FiniteChain {
         }
         let mut law = vec![0.0; self.states()];
         for (class, masses) in self.stationary_laws(observer)? {
-            class.states.iter().zip(masses).for_each(|(&i, &mass)| law[i] = mass);
+            class.spread(masses, &mut law);
         }
         Ok(law)
     }
@@ -78,11 +78,12 @@ fn law_of(matrix: &Sparse, observer: &dyn Observer) -> Result<Law, AnalysisError
     // Iteration is quick where it works at all, so it gets a short try first.
     let n = matrix.size();
     let brief = if n < 200 { 0 } else { (n * n / matrix.entries() * 15).min(500) };
-    let masses = match iterate(matrix, brief, observer)? {
+    let masses = match iterate(matrix, brief, brief / 6, observer)? {
         Some(masses) => masses,
         None => match eliminate(matrix, observer) {
             Err(AnalysisError::OutOfReach(_)) => {
-                iterate(matrix, MAX_WORK / 2 / matrix.entries(), observer)?
+                let steps = MAX_WORK / 2 / matrix.entries();
+                iterate(matrix, steps, steps, observer)?
                     .ok_or(AnalysisError::OutOfReach("its stationary law"))?
             }
             outcome => outcome?,
@@ -126,10 +127,12 @@ pub(super) fn point_mass(states: usize, at: usize) -> Vec<f64> {
 /// Runs the chain from two random laws until they agree in every entry.
 ///
 /// One run cannot tell convergence from a bottleneck. Two runs put different masses on the sides of
-/// any bottleneck, and agree only once it has been crossed.
+/// any bottleneck, and agree only once it has been crossed. After `patience` steps, it gives up as soon
+/// as their pace is too slow.
 fn iterate(
     matrix: &Sparse,
     steps: usize,
+    patience: usize,
     observer: &dyn Observer,
 ) -> Result<Option<Vec<f64>>, AnalysisError> {
     let mut rng = stream(0, 0);
@@ -138,7 +141,7 @@ fn iterate(
     let mut laws = [random_law(), random_law()];
     let mut last_gap = f64::INFINITY;
     let mut rest = 0.0;
-    for _ in 0..steps {
+    for done in 0..steps {
         observer.check()?;
         let step = |law: &[f64]| {
             matrix.push(law).iter().zip(law).map(|(new, old)| new + rest * old).collect()
@@ -152,6 +155,9 @@ fn iterate(
         let gap = relative(&first, &second).max(relative(&first, &laws[0]));
         if gap < TOLERANCE / 10.0 {
             return Ok(Some(first));
+        }
+        if done >= patience && gap * (gap / last_gap).powf((steps - done) as f64) > TOLERANCE {
+            break;
         }
         // Resting now and then damps a period.
         rest = if gap > 0.9 * last_gap { 0.25 } else { rest };

@@ -30,6 +30,11 @@ impl Claim {
     ) -> Self {
         Self { name: name.into(), statement: statement.into(), test: Box::new(test) }
     }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
 }
 
 /// Claims that share [`FALSE_ALARM_RATE`] equally.

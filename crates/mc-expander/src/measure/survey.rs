@@ -44,7 +44,7 @@ pub struct Survey {
 impl Survey {
     /// Measures a graph, with eigenvalues whose residuals are within `tolerance`. After
     /// [`ExpanderError::Spectral`] the survey holds what was found until then.
-    pub fn new(
+    pub fn measure(
         graph: &impl Measurable,
         tolerance: f64,
         epsilon: f64,
@@ -56,11 +56,11 @@ impl Survey {
             epsilon,
             ..Self::default()
         };
-        let ending = survey.measure(graph, tolerance, observer);
+        let ending = survey.fill(graph, tolerance, observer);
         (survey, ending)
     }
 
-    fn measure(
+    fn fill(
         &mut self,
         graph: &impl Measurable,
         tolerance: f64,

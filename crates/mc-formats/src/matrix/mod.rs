@@ -61,7 +61,7 @@ pub enum Fault {
     #[error(
         "the mark in {0} may set off decimals or thousands; save the numbers without grouping, or with four decimals"
     )]
-    Comma(String),
+    Mark(String),
     /// The table lists transitions.
     #[error("this lists transitions, one to a row; give a square table or a Matrix Market file")]
     EdgeList,

@@ -72,7 +72,7 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
         _ => (0..size).collect(),
     };
     if let Some((row, cell)) = ambiguous_mark(body, &columns) {
-        return Err(Fault::Comma(quoted(cell)).at(row.line));
+        return Err(Fault::Mark(quoted(cell)).at(row.line));
     }
 
     let mut entries = Vec::new();

@@ -28,10 +28,10 @@ const MAX_WORK: f64 = 5e11;
 ///
 /// ```
 /// use mc_core::{Accuracy, Run};
-/// use mc_volume::{Ball, Method, volume};
+/// use mc_volume::{Ball, VolumeMethod, volume};
 ///
 /// let disc = Ball::centred(2, 1.0)?.into();
-/// let pi = volume(&disc, Method::Rejection, Accuracy::new(0.01, 0.999_999)?, &Run::new(1))?;
+/// let pi = volume(&disc, VolumeMethod::Rejection, Accuracy::new(0.01, 0.999_999)?, &Run::new(1))?;
 /// assert!(pi.estimate.covers(std::f64::consts::PI.ln()));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -14,6 +14,7 @@
 
 mod billiard;
 pub(crate) mod chains;
+mod error;
 mod hamiltonian;
 pub(crate) mod legs;
 mod samples;
@@ -27,65 +28,20 @@ mod warm_up;
 use std::sync::Arc;
 
 use chains::Chains;
+pub use error::{SampleError, Shortfall};
+use mc_core::diagnostics::MAX_RHAT;
 use mc_core::{Cancelled, Run};
 use samples::Embedding;
 pub use samples::{Convergence, Samples};
 pub use target::Target;
 pub use walker::Walk;
 
-use crate::{Body, PrepareError};
+use crate::Body;
 
-/// The largest R̂ that counts as converged.
-pub const MAX_RHAT: f64 = 1.01;
 /// The most chains.
 pub const MAX_CHAINS: usize = 1024;
 /// The most numbers that one call may hold: draws × the dimension.
 pub const MAX_NUMBERS: usize = 1 << 27;
-
-/// Why there are no draws that meet the request.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum SampleError {
-    /// An argument is out of range. It holds the condition that fails.
-    #[error("{0}")]
-    Argument(&'static str),
-    /// The body is empty, or unbounded where the law does not fall, or could not be prepared.
-    #[error(transparent)]
-    Prepare(#[from] PrepareError),
-    /// The log-density is not finite at any of the points that were tried.
-    #[error("no point of the body was found where the log-density is finite")]
-    NoDensity,
-    /// The run ended short of the request.
-    #[error("{cause}")]
-    Unconverged {
-        /// Why.
-        cause: Shortfall,
-        /// The draws so far.
-        partial: Option<Box<Samples>>,
-    },
-}
-
-/// Why a run ended short of the request.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum Shortfall {
-    /// The observer stopped it.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-    /// The draws fill the memory that is allowed.
-    #[error("the draws that this needs would pass the limit of 1 GiB")]
-    Memory,
-    /// More draws bring no more effective ones.
-    #[error("the chains do not mix: more draws bring no more effective ones")]
-    Stuck,
-    /// After a set number of draws, R̂ is this far from 1.
-    #[error("the chains disagree: R-hat is {0:.2}")]
-    Disagreement(f64),
-}
-
-impl From<Cancelled> for SampleError {
-    fn from(cancelled: Cancelled) -> Self {
-        Self::Unconverged { cause: cancelled.into(), partial: None }
-    }
-}
 
 /// The number of chains: as chosen, or else 4, or a number that divides a total of draws.
 pub fn chains_for(chosen: Option<usize>, draws: Option<u64>) -> Result<usize, SampleError> {
@@ -143,7 +99,7 @@ impl Sampler {
     }
 
     /// The most draws of each chain that one call can hold.
-    pub fn capacity(&self) -> usize {
+    fn capacity(&self) -> usize {
         MAX_NUMBERS / self.dimension().max(16) / self.count
     }
 

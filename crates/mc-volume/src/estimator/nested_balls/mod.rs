@@ -25,7 +25,8 @@ const BLOCK_WORK: f64 = 2e8;
 /// vol Kᵢ₋₁ / vol Kᵢ is at least ½, and ⌈d log₂(R/r₀)⌉ of them lead to a ball B(R) around K. Sixteen
 /// replicas estimate each ratio by coordinate hit-and-run in Kᵢ, until their spread meets the request.
 ///
-/// The last body is K itself, so R is found in the warm-up and a loose outer ball costs nothing.
+/// The last body is K itself, so R is found in the warm-up and a loose outer ball costs nothing. The
+/// last ratio is therefore near 1 by measurement, and has no proved bound.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct NestedBalls<'a> {
