@@ -32,7 +32,10 @@ fn slow_chains_get_the_right_gap() {
         assert_gap(&path(n, 0.5), one_minus_cos(PI / n as f64));
         assert_gap(&path(n, 0.5).lazy(), one_minus_cos(PI / n as f64) / 2.0);
     }
-    assert_gap(&path(500, 0.1), 1.0 - 0.6 * (PI / 500.0).cos());
+    // With a drift the gap stays wide, but the eigenvalues crowd.
+    for n in [500, 50_000] {
+        assert_gap(&path(n, 0.1), 1.0 - 0.6 * (PI / n as f64).cos());
+    }
     assert_gap(&chain(2, |i| [(i, 1.0), (1 - i, 1e-40)]), 2e-40);
 }
 

@@ -52,6 +52,30 @@ fn the_ramanujan_test_is_right_for_bipartite_and_disconnected_graphs() {
 }
 
 #[test]
+fn thin_graphs_meet_their_closed_forms() {
+    let n = 60_001_u32;
+    let angle = std::f64::consts::PI / f64::from(n);
+    let cycle = || (0..n).map(|v| (v, (v + 1) % n));
+    let path: Vec<_> = cycle().take(n as usize - 1).collect();
+    let wheel = cycle().chain((0..n).map(|v| (v, n))).collect();
+    let prism = cycle().flat_map(|(u, v)| [(u, v), (u + n, v + n), (u, u + n)]).collect();
+    let (second, least) = ((2.0 * angle).cos(), -angle.cos());
+    for (edges, expected) in [
+        (path, [(std::f64::consts::PI / f64::from(n - 1)).cos(), -1.0]),
+        (cycle().collect(), [second, least]),
+        (wheel, [2.0 * second / 3.0, 2.0 * least / 3.0]),
+        (prism, [(2.0 * second + 1.0) / 3.0, (2.0 * least - 1.0) / 3.0]),
+    ] {
+        let adjacency = Adjacency::new(&UnGraph::<(), ()>::from_edges(edges), |_| 1.0).unwrap();
+        let spectrum = Spectrum::measure(&adjacency, 1e-11, &()).unwrap();
+        let found = [spectrum.second.unwrap().value, spectrum.least.value];
+        assert_relative_eq!(&found[..], &expected[..], epsilon = 1e-11);
+        let cut = spectrum.sparse_cut(&adjacency, &()).unwrap().unwrap();
+        assert!(cut.conductance <= (2.0 * (1.0 - expected[0])).sqrt());
+    }
+}
+
+#[test]
 fn any_weighted_multigraph_agrees_with_a_dense_solver() {
     for seed in 0..500 {
         let mut rng = mc_core::stream(seed, 0);

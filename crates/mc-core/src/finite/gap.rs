@@ -6,7 +6,7 @@ use super::sparse::Sparse;
 use super::stationary::heaviest;
 use super::{AnalysisError, FiniteChain};
 use crate::Observer;
-use crate::spectral::{End, Lanczos, Ritz, SpectralError};
+use crate::spectral::{Eigenvalue, End, Lanczos, Ritz, SpectralError, sharpen};
 
 pub(super) const OUT_OF_REACH: AnalysisError = AnalysisError::OutOfReach("its spectral gap");
 /// Products to try before and after turning to the inverse.
@@ -76,28 +76,34 @@ fn reversible(
     let mut lanczos = Lanczos::new(law.len(), |x, y| symmetric.apply(x, y), &[&roots]);
     // Gershgorin's bound on −λ_min.
     let negative = 1.0 - 2.0 * (0..law.len()).map(|i| matrix.get(i, i)).fold(1.0, f64::min);
-    let is_tiny = |ritz: &Ritz| 1.0 - ritz.value.abs() < SMALL;
-    let is_sharp = |ritz: &Ritz| ritz.residual <= tolerance.min(1e-3 * (1.0 - ritz.value.abs()));
+    let is_tiny = |at: Eigenvalue| 1.0 - at.value.abs() < SMALL;
+    let is_sharp = |at: Eigenvalue| at.residual <= tolerance.min(1e-3 * (1.0 - at.value.abs()));
+    let row =
+        |i, visit: &mut dyn FnMut(usize, f64)| symmetric.row(i).for_each(|(j, a)| visit(j, a));
+    let mut solve = |end, is_clear: &dyn Fn(Eigenvalue) -> bool, steps| {
+        let is_enough = |at| is_sharp(at) || is_tiny(at) || is_clear(at);
+        match lanczos.solve(end, |ritz| is_enough(ritz.into()), steps, observer) {
+            Err(SpectralError::Unconverged(rough)) => {
+                let sharp = sharpen(row, &roots, end, (&rough).into(), is_enough, observer)?;
+                sharp.map(|(value, _)| value).ok_or(SpectralError::Unconverged(rough))
+            }
+            outcome => Ok((&outcome?).into()),
+        }
+    };
     let mut directly = |steps| {
-        let top =
-            lanczos.solve(End::Largest, |ritz| is_sharp(ritz) || is_tiny(ritz), steps, observer)?;
-        if negative <= top.value || is_tiny(&top) {
+        let top = solve(End::Largest, &|_| false, steps)?;
+        if negative <= top.value || is_tiny(top) {
             return Ok(top);
         }
         let is_clear =
-            |ritz: &Ritz| ritz.residual < 1e-4 && 100.0 * ritz.residual - ritz.value < top.value;
-        let bottom = lanczos.solve(
-            End::Smallest,
-            |ritz| is_sharp(ritz) || is_tiny(ritz) || is_clear(ritz),
-            steps,
-            observer,
-        )?;
+            |at: Eigenvalue| at.residual < 1e-4 && 100.0 * at.residual - at.value < top.value;
+        let bottom = solve(End::Smallest, &is_clear, steps)?;
         Ok(if -bottom.value > top.value { bottom } else { top })
     };
     for steps in STEPS {
         match directly(steps) {
-            Ok(ritz) if !is_tiny(&ritz) => {
-                return Ok(Gap { value: 1.0 - ritz.value.abs(), error: ritz.residual + 1e-15 });
+            Ok(found) if !is_tiny(found) => {
+                return Ok(Gap { value: 1.0 - found.value.abs(), error: found.residual + 1e-15 });
             }
             Err(SpectralError::Cancelled(cancelled)) => return Err(cancelled.into()),
             _ if steps > STEPS[0] => break,

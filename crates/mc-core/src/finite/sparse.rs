@@ -80,11 +80,13 @@ impl Sparse {
         self.values.len()
     }
 
+    #[inline]
     pub(super) fn slices(&self, i: usize) -> (&[u32], &[f64]) {
         let range = self.starts[i]..self.starts[i + 1];
         (&self.columns[range.clone()], &self.values[range])
     }
 
+    #[inline]
     pub(super) fn row(&self, i: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         let (columns, values) = self.slices(i);
         columns.iter().zip(values).map(|(&j, &value)| (j as usize, value))

@@ -34,6 +34,29 @@ pub struct Ritz {
     weights: Vec<f64>,
 }
 
+/// An eigenvalue at one end of a spectrum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Eigenvalue {
+    /// The approximation. The truth is no nearer to the middle of the spectrum.
+    pub value: f64,
+    /// |Av − value·v| for its unit vector, so some eigenvalue is this near.
+    pub residual: f64,
+}
+
+impl Eigenvalue {
+    /// One that is known with no solver.
+    pub fn exact(value: f64) -> Self {
+        Self { value, residual: 0.0 }
+    }
+}
+
+impl From<&Ritz> for Eigenvalue {
+    fn from(ritz: &Ritz) -> Self {
+        Self { value: ritz.value, residual: ritz.residual }
+    }
+}
+
 /// Why there is no eigenvalue.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SpectralError {
@@ -86,10 +109,11 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
         if self.basis[0].len() <= self.known.len() {
             return Err(SpectralError::Degenerate);
         }
-        // A look costs about as much as a product on 60 states for each step so far.
+        // A look costs about as much as a product on 60 states for each step so far. Looks get
+        // an eighth of the time.
         let mut steps = 0;
         loop {
-            steps += 1 + (60 * steps / self.basis[0].len()).min(steps / 16);
+            steps += 1 + (8 * 60 * steps / self.basis[0].len()).min(steps / 16);
             while self.alpha.len() < steps && !self.is_invariant() {
                 observer.check()?;
                 self.step();

@@ -16,8 +16,10 @@
 //! ```
 
 mod lanczos;
+mod shifted;
 mod sweep;
 mod tridiagonal;
 
-pub use lanczos::{End, Lanczos, Ritz, SpectralError};
+pub use lanczos::{Eigenvalue, End, Lanczos, Ritz, SpectralError};
+pub use shifted::sharpen;
 pub use sweep::{Cut, sweep_cut};

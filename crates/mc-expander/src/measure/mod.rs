@@ -3,6 +3,8 @@
 #[cfg(feature = "petgraph")]
 mod adjacency;
 mod expansion;
+mod extreme;
+
 mod spectrum;
 mod structure;
 mod survey;
@@ -10,8 +12,10 @@ mod survey;
 #[cfg(feature = "petgraph")]
 pub use adjacency::Adjacency;
 pub use expansion::{Expansion, MAX_EXACT_SIDE, alon_gap, tanner_expansion};
-pub(crate) use spectrum::is_within;
-pub use spectrum::{Eigenvalue, Spectrum, second_eigenvalue};
+pub(crate) use extreme::is_within;
+pub use extreme::second_eigenvalue;
+pub use mc_core::spectral::Eigenvalue;
+pub use spectrum::Spectrum;
 pub use survey::Survey;
 
 use crate::{ExpanderError, Numbered};
