@@ -11,14 +11,20 @@ pub(super) struct Sparse {
     /// In increasing order within each row.
     columns: Vec<u32>,
     values: Vec<f64>,
+    /// Where the columns of each row start, if full rows share theirs. Otherwise it is empty.
+    column_starts: Vec<usize>,
 }
 
 impl Sparse {
+    fn empty() -> Self {
+        Self { starts: vec![0], columns: Vec::new(), values: Vec::new(), column_starts: Vec::new() }
+    }
+
     /// Sums the entries of each row, which may come in any order.
     pub(super) fn from_rows<R: IntoIterator<Item = (usize, f64)>>(
         rows: impl IntoIterator<Item = R>,
     ) -> Self {
-        let mut matrix = Self { starts: vec![0], columns: Vec::new(), values: Vec::new() };
+        let mut matrix = Self::empty();
         let mut entries = Vec::new();
         for row in rows {
             entries.clear();
@@ -39,13 +45,18 @@ impl Sparse {
     }
 
     pub(super) fn from_dense_rows(rows: impl Iterator<Item: AsRef<[f64]>>) -> Self {
-        let mut matrix = Self { starts: vec![0], columns: Vec::new(), values: Vec::new() };
+        let (mut matrix, mut shared) = (Self::empty(), 0..0);
         for row in rows {
-            let row = row.as_ref();
+            let (row, next) = (row.as_ref(), matrix.columns.len());
             if row.iter().fold(true, |is_full, &value| is_full & (value != 0.0)) {
-                matrix.columns.extend(0..row.len() as u32);
+                if shared.len() < row.len() {
+                    matrix.columns.extend(0..row.len() as u32);
+                    shared = next..matrix.columns.len();
+                }
+                matrix.column_starts.push(shared.start);
                 matrix.values.extend_from_slice(row);
             } else {
+                matrix.column_starts.push(next);
                 for (j, &value) in (0..).zip(row).filter(|&(_, &value)| value != 0.0) {
                     matrix.columns.push(j);
                     matrix.values.push(value);
@@ -83,7 +94,8 @@ impl Sparse {
     #[inline]
     pub(super) fn slices(&self, i: usize) -> (&[u32], &[f64]) {
         let range = self.starts[i]..self.starts[i + 1];
-        (&self.columns[range.clone()], &self.values[range])
+        let first = self.column_starts.get(i).copied().unwrap_or(range.start);
+        (&self.columns[first..][..range.len()], &self.values[range])
     }
 
     #[inline]
@@ -119,7 +131,8 @@ impl Sparse {
     pub(super) fn map(&self, mut value: impl FnMut(usize, usize, f64) -> f64) -> Self {
         let mut values = Vec::with_capacity(self.entries());
         self.triplets().for_each(|(i, j, old)| values.push(value(i, j, old)));
-        Self { starts: self.starts.clone(), columns: self.columns.clone(), values }
+        let (starts, columns) = (self.starts.clone(), self.columns.clone());
+        Self { starts, columns, values, column_starts: self.column_starts.clone() }
     }
 
     /// Each entry plus those before it in its row.
