@@ -24,7 +24,7 @@ const MAX_OVERHEAD: f64 = 100e-6;
 const MAX_RATIO: f64 = 1.1;
 const MAX_IMPORT: f64 = 0.05;
 /// Each side is timed this many times in turn, for at least so long, and its best time counts.
-const TURNS: usize = 3;
+const TURNS: usize = 7;
 const SECONDS: f64 = 0.5;
 
 const PRELUDE: &str = "
