@@ -15,7 +15,8 @@
 //! let plan = plans.best(Goal::FewestBits)?;
 //! assert!(plan.bits() < 2600 && plans.best(Goal::FewestTrials)?.bits() == 32_000);
 //!
-//! let decision = algorithm.decide(plan, &mut BitSource::from_rng(mc_core::stream(1, 0)), &())?;
+//! let mut bits = BitSource::from_rng(mc_amplify::mc_core::stream(1, 0));
+//! let decision = algorithm.decide(plan, &mut bits, &())?;
 //! assert!(decision.verdict);
 //! # Ok::<(), mc_amplify::AmplifyError>(())
 //! ```
@@ -39,6 +40,9 @@ mod scheme;
 mod seed;
 mod seeds;
 mod specification;
+
+/// Re-exported, so that this crate is the only dependency that a program needs.
+pub use mc_core;
 
 pub use algorithm::Algorithm;
 pub use bits::BitSource;

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use mc_colorings::{CountOptions, Problem, SampleOptions, Sampler, count};
-//! use mc_core::Run;
+//! use mc_colorings::mc_core::Run;
 //! use petgraph::graph::UnGraph;
 //!
 //! let square = UnGraph::<(), ()>::from_edges([(0, 1), (1, 2), (2, 3), (3, 0)]);
@@ -38,6 +38,9 @@ mod sample;
 mod smc;
 #[cfg(feature = "serde")]
 mod wire;
+
+/// Re-exported, so that this crate is the only dependency that a program needs.
+pub use mc_core;
 
 pub use by_counting::sample_by_counting;
 pub use by_sampling::JerrumCount;

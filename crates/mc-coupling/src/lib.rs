@@ -5,7 +5,7 @@
 //! chance that they have not met.
 //!
 //! ```
-//! use mc_core::Run;
+//! use mc_coupling::mc_core::Run;
 //! use mc_coupling::{Hypercube, MeetingTimes, SharedNoise};
 //!
 //! let cube = Hypercube::new(64)?;
@@ -34,6 +34,9 @@ mod lagged;
 mod marginals;
 mod maximal;
 mod meeting;
+
+/// Re-exported, so that this crate is the only dependency that a program needs.
+pub use mc_core;
 
 pub use contraction::Contraction;
 pub use coupling::{Coupling, SharedNoise, State};

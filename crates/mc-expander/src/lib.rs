@@ -3,7 +3,7 @@
 //! A [`RegularGraph`] is a neighbour function, so it may be far too large to store:
 //!
 //! ```
-//! use mc_core::{Kernel, stream};
+//! use mc_expander::mc_core::{Kernel, stream};
 //! use mc_expander::{Bits, Family, RegularGraph, Torus, Walk};
 //!
 //! // 2⁴⁰⁹⁶ vertices.
@@ -41,6 +41,9 @@ mod family;
 mod graph;
 mod measure;
 mod walk;
+
+/// Re-exported, so that this crate is the only dependency that a program needs.
+pub use mc_core;
 
 pub use derived::{Lazy, Power};
 #[cfg(feature = "petgraph")]

@@ -4,8 +4,8 @@
 //! and samples on all cores until the requested accuracy is met.
 //!
 //! ```
-//! use mc_core::{Accuracy, Run};
-//! use mc_volume::{VolumeMethod, Polytope, volume};
+//! use mc_volume::mc_core::{Accuracy, Run};
+//! use mc_volume::{Polytope, VolumeMethod, volume};
 //!
 //! let cube = Polytope::cube(30)?.into();
 //! let found = volume(&cube, VolumeMethod::Auto, Accuracy::new(0.05, 0.95)?, &Run::new(1))?;
@@ -28,6 +28,9 @@ mod volume;
 pub mod walk;
 #[cfg(feature = "serde")]
 mod wire;
+
+/// Re-exported, so that this crate is the only dependency that a program needs.
+pub use mc_core;
 
 pub use algebra::{Number, ParseNumberError};
 pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit_ball_volume};
