@@ -8,6 +8,7 @@ use mc_volume::{Body, Polytope, VolumeMethod};
 use nalgebra::{DMatrix, DVector, dmatrix};
 use rand::RngExt;
 use rapidmix_tests::{assert_volume, cross_vertices, random_zonotope};
+
 use statrs::function::factorial::ln_factorial;
 
 #[test]
@@ -55,6 +56,23 @@ fn a_cloud_has_the_area_that_its_outline_gives() {
         });
         let area = 2.5 * sides as f64 * turn.sin();
         assert_volume(Body::convex_hull(&points).unwrap(), 2, area.ln());
+    }
+}
+
+#[test]
+fn a_round_hull_is_measured_with_or_without_a_spike() {
+    // Two cones on a polygon. Rays from its middle seldom meet the tip of a long one.
+    const SIDES: usize = 1300;
+
+    let turn = std::f64::consts::TAU / SIDES as f64;
+    for heights in [[0.03, -0.03], [9.0, -0.03]] {
+        let points = DMatrix::from_fn(SIDES + 2, 3, |i, j| match i.checked_sub(SIDES) {
+            Some(tip) => [0.0, 0.0, heights[tip]][j],
+            None => [(i as f64 * turn).cos(), (i as f64 * turn).sin(), 0.0][j],
+        });
+        let volume = SIDES as f64 * turn.sin() / 2.0 * (heights[0] - heights[1]) / 3.0;
+        let found = assert_volume(Body::convex_hull(&points).unwrap(), 3, volume.ln());
+        assert_eq!(found.setting.method, VolumeMethod::RayShooting);
     }
 }
 

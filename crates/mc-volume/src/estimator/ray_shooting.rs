@@ -26,7 +26,8 @@ const BLOCK_WORK: f64 = 5e7;
 /// is [`Estimated`](mc_core::Guarantee).
 ///
 /// Let Kᵢ = K ∩ B(rᵢ), from r₀ = ∞ downward. Flights in Kᵢ give the share of their time that they spend
-/// in the next ball. Independent rays from the origin give the share of the last ball that lies in K.
+/// in the next ball. Independent rays from the origin give the share of the last ball that lies in K. A
+/// hull that fills much of the ball around it needs only the rays.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct RayShooting {
@@ -58,7 +59,13 @@ impl RayShooting {
     pub fn new(body: &Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
         const UNSUITABLE: Shortfall =
             Shortfall::Unsuitable("a hull or a zonotope with many facets");
-        body.region.tiling().ok_or(UNSUITABLE)?;
+        let (tiles, mut rng) = (Tiles::new(&body.region).ok_or(UNSUITABLE)?, run.warm_up_stream());
+        if let Some(radius) = tiles.circumradius() {
+            let rays = Pilot::shoot(&tiles, body.dimension(), &mut rng);
+            if rays.share_within(radius) >= RATIO {
+                return Ok(Self::ending_in(rays, body, tiles, vec![radius], Vec::new(), accuracy));
+            }
+        }
         let body = Chains::rounded(body.clone(), &Target::uniform(), 2, run)
             .map_err(|error| match error {
                 SampleError::Unconverged { .. } => Shortfall::Cancelled,
@@ -66,49 +73,43 @@ impl RayShooting {
             })?
             .0
             .into_body();
-        let (d, tiles, mut rng) =
-            (body.dimension(), Tiles::new(&body.region).ok_or(UNSUITABLE)?, run.warm_up_stream());
-        let mut plan =
-            Self { accuracy, tiles, ln_base: 0.0, radii: vec![f64::INFINITY], stages: Vec::new() };
-
-        let (origin, mut ray_work) = (plan.tiles.locate(&vec![0.0; d]), 0.0);
-        let reaches: Vec<f64> =
-            (0..PILOT).map(|_| plan.reach(&origin, 1e6, &mut ray_work, &mut rng)).collect();
-        let share_within = |radius: f64| {
-            reaches.iter().map(|reach| (reach / radius).min(1.0).powi(d as i32)).sum::<f64>()
-                / PILOT as f64
-        };
-        let (mut at, mut radius) = (origin.clone(), f64::INFINITY);
-        while share_within(radius) < RATIO {
+        let (d, tiles) = (body.dimension(), Tiles::new(&body.region).ok_or(UNSUITABLE)?);
+        let rays = Pilot::shoot(&tiles, d, &mut rng);
+        let (mut at, mut radius) = (rays.origin.clone(), f64::INFINITY);
+        let (mut radii, mut stages) = (vec![radius], Vec::new());
+        while rays.share_within(radius) < RATIO {
             let (mut draws, before) = (Vec::new(), at.cell.pivots);
             for _ in 0..PILOT {
                 run.observer.check()?;
-                plan.tiles.fly(&mut at, duration(radius, d), radius, |_, _, _| {}, &mut rng);
+                tiles.fly(&mut at, duration(radius, d), radius, |_, _, _| {}, &mut rng);
                 draws.push(at.point.clone());
             }
-            plan.stages.push((
+            stages.push((
                 at.point.clone(),
                 (1.0 + at.cell.pivots.saturating_sub(before) as f64 / PILOT as f64)
-                    * plan.tiles.crossing_cost(),
+                    * tiles.crossing_cost(),
             ));
             draws.sort_by(|a, b| norm(a).total_cmp(&norm(b)));
             let rank = (RATIO * PILOT as f64) as usize;
-            (at, radius) = (plan.tiles.locate(&draws[rank - 1]), norm(&draws[rank]));
-            plan.radii.push(radius);
+            (at, radius) = (tiles.locate(&draws[rank - 1]), norm(&draws[rank]));
+            radii.push(radius);
         }
-        plan.stages.push((origin.point, ray_work / PILOT as f64));
-        Ok(Self {
-            ln_base: body.ln_jacobian() + ln_unit_ball_volume(d) + d as f64 * radius.ln(),
-            ..plan
-        })
+        Ok(Self::ending_in(rays, &body, tiles, radii, stages, accuracy))
     }
 
-    /// How far a random ray from the origin goes, up to a limit.
-    fn reach(&self, origin: &Located, limit: f64, work: &mut f64, rng: &mut Stream) -> f64 {
-        let (mut at, direction) = (origin.clone(), gaussian(origin.point.len(), rng));
-        let (time, _) = self.tiles.shoot(&mut at, &direction, limit / norm(&direction));
-        *work += (2 + at.cell.pivots - origin.cell.pivots) as f64 * self.tiles.crossing_cost();
-        time * norm(&direction)
+    /// Adds the stage of the rays, in the last of the balls.
+    fn ending_in(
+        rays: Pilot,
+        body: &Prepared,
+        tiles: Tiles,
+        radii: Vec<f64>,
+        mut stages: Vec<(Vec<f64>, f64)>,
+        accuracy: Accuracy,
+    ) -> Self {
+        let (d, radius) = (body.dimension(), radii[stages.len()]);
+        let ln_base = body.ln_jacobian() + ln_unit_ball_volume(d) + d as f64 * radius.ln();
+        stages.push((rays.origin.point, rays.work / PILOT as f64));
+        Self { accuracy, tiles, ln_base, radii, stages }
     }
 
     fn assess(&self, tally: &[RayBlock]) -> Option<Assessment> {
@@ -139,6 +140,35 @@ impl RayShooting {
             strata,
         })
     }
+}
+
+/// Some first rays from the origin.
+struct Pilot {
+    origin: Located,
+    reaches: Vec<f64>,
+    work: f64,
+}
+
+impl Pilot {
+    fn shoot(tiles: &Tiles, d: usize, rng: &mut Stream) -> Self {
+        let (origin, mut work) = (tiles.locate(&vec![0.0; d]), 0.0);
+        let reaches = (0..PILOT).map(|_| reach(tiles, &origin, 1e6, &mut work, rng)).collect();
+        Self { origin, reaches, work }
+    }
+
+    /// About the share of a ball that lies in the body.
+    fn share_within(&self, radius: f64) -> f64 {
+        let share = |reach: &f64| (reach / radius).min(1.0).powi(self.origin.point.len() as i32);
+        self.reaches.iter().map(share).sum::<f64>() / PILOT as f64
+    }
+}
+
+/// How far a random ray from the origin goes, up to a limit.
+fn reach(tiles: &Tiles, origin: &Located, limit: f64, work: &mut f64, rng: &mut Stream) -> f64 {
+    let (mut at, direction) = (origin.clone(), gaussian(origin.point.len(), rng));
+    let (time, _) = tiles.shoot(&mut at, &direction, limit / norm(&direction));
+    *work += (2 + at.cell.pivots - origin.cell.pivots) as f64 * tiles.crossing_cost();
+    time * norm(&direction)
 }
 
 /// A smaller ball is crossed sooner.
@@ -196,7 +226,8 @@ impl Plan for RayShooting {
         } else {
             for _ in block.done..block.goal {
                 (*inside, *whole) = (
-                    *inside + (self.reach(&at, radius, &mut 0.0, rng) / radius).powi(d as i32),
+                    *inside
+                        + (reach(&self.tiles, &at, radius, &mut 0.0, rng) / radius).powi(d as i32),
                     *whole + 1.0,
                 );
             }

@@ -95,6 +95,12 @@ impl Tiling {
         self.dimension
     }
 
+    /// The points of a hull. A zonotope has none.
+    pub(crate) fn points(&self) -> impl Iterator<Item = &[f64]> {
+        let is_hull = self.generators.nrows() > self.dimension;
+        columns(&self.generators).filter(move |_| is_hull).map(|lifted| &lifted[..self.dimension])
+    }
+
     /// In about nanoseconds.
     pub(crate) fn pivot_cost(&self) -> f64 {
         let (rows, count) = self.generators.shape();

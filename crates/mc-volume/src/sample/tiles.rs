@@ -43,6 +43,14 @@ impl Tiles {
         self.tiling.pivot_cost()
     }
 
+    /// For a hull, the radius of the least ball around the origin that holds it.
+    pub(crate) fn circumradius(&self) -> Option<f64> {
+        let inverse = self.map.linear.clone().try_inverse()?;
+        let distance =
+            |point| (&inverse * (DVector::from_column_slice(point) - &self.map.offset)).norm();
+        self.tiling.points().map(distance).reduce(f64::max)
+    }
+
     /// Takes a point of the body.
     pub(crate) fn locate(&self, point: &[f64]) -> Located {
         Located {
