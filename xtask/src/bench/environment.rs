@@ -28,17 +28,8 @@ impl Environment {
         output(Command::new(&self.python).args(install).arg(folder)).map(drop)
     }
 
-    /// What a script prints.
-    pub(super) fn text(&self, script: &str) -> Result<String> {
-        output(Command::new(&self.python).args(["-c", script]))
-    }
-
-    /// Runs a script on one thread, and returns the numbers that it prints after `figures`.
-    pub(super) fn figures<const N: usize>(
-        &self,
-        script: &str,
-        files: &[&Path],
-    ) -> Result<[f64; N]> {
+    /// What a script prints, on one thread.
+    pub(super) fn text(&self, script: &str, files: &[&Path]) -> Result<String> {
         let mut command = Command::new(&self.python);
         command.args(["-c", script]).args(files);
         command.envs(
@@ -46,8 +37,16 @@ impl Environment {
                 .map(|library| (format!("{library}_NUM_THREADS"), "1")),
         );
         // These would hold the peers to slower kernels.
-        command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
-        let printed = output(&mut command)?;
+        output(command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE"))
+    }
+
+    /// The numbers that a script prints after `figures`.
+    pub(super) fn figures<const N: usize>(
+        &self,
+        script: &str,
+        files: &[&Path],
+    ) -> Result<[f64; N]> {
+        let printed = self.text(script, files)?;
         let line = printed.lines().find_map(|line| line.strip_prefix("figures ")).unwrap_or("");
         let figures: Vec<f64> =
             line.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;

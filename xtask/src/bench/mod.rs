@@ -31,6 +31,8 @@ pub(crate) enum Bench {
     Expander,
     /// Each Python call beside the same call in Rust, on tiny and large inputs
     Python,
+    /// Large and awkward inputs, beside scipy where it does the same job
+    Sweep,
     /// CPU time × squared error against the best peers, and a cube in 500 dimensions
     Volume(volume::Arguments),
     /// How often the volume's interval holds, and whether any bias shows
@@ -48,6 +50,7 @@ impl Bench {
             Self::Expander => expander::run(),
             Self::Sample(arguments) => sample::run(&arguments),
             Self::Python => python::run(),
+            Self::Sweep => python::sweep(),
             Self::Driver => driver::run(),
             Self::Chain(arguments) => chain::run(&arguments),
             Self::Volume(arguments) => volume::run(&arguments),

@@ -56,14 +56,22 @@ fn grid(side: u32) -> UnGraph<(), ()> {
     UnGraph::from_edges(across.chain((side..side * side).map(|v| (v - side, v))))
 }
 
-pub(super) fn run() -> Result<()> {
-    let python = Environment::new(
-        "python-bench",
-        Path::new("python3"),
-        &["numpy", "networkx"],
-        "numpy, networkx",
-    )?;
+/// An environment with the package as it now stands.
+fn environment() -> Result<Environment> {
+    let packages = ["cobra", "networkx", "numpy", "scipy"];
+    let python =
+        Environment::new("python-bench", Path::new("python3"), &packages, &packages.join(", "))?;
     python.reinstall(&crate::workspace().join("crates/mc-python"))?;
+    Ok(python)
+}
+
+pub(super) fn sweep() -> Result<()> {
+    print!("{}", environment()?.text(include_str!("sweep.py"), &[])?);
+    Ok(())
+}
+
+pub(super) fn run() -> Result<()> {
+    let python = environment()?;
     let script = "import time, numpy\nstart = time.perf_counter()\nimport rapidmix\nprint('figures', time.perf_counter() - start)";
     let imports =
         (0..9).map(|_| Ok(python.figures::<1>(script, &[])?[0])).collect::<Result<Vec<_>>>()?;

@@ -59,8 +59,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<()> {
         &["hopsy", "cobra", "arviz<1"],
         "hopsy, cobra, arviz",
     )?;
-    let models =
-        PathBuf::from(python.text("import cobra; print(cobra.__path__[0])")?.trim()).join("data");
+    let models = PathBuf::from(python.text("import cobra; print(cobra.__path__[0])", &[])?.trim())
+        .join("data");
     let [core, genome] = ["textbook.xml.gz", "iJO1366.xml.gz"].map(|name| models.join(name));
     let yardstick = arguments.yardstick.seconds()?.unwrap_or(REFERENCE_SECONDS);
     let (slowness, read) = (yardstick / REFERENCE_SECONDS, |path: &Path| {

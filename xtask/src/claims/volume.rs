@@ -8,7 +8,7 @@ use mc_core::verify::Relation::{AtLeast, AtMost, Equal};
 use mc_core::verify::{Claim, Outcome, Trial};
 use mc_core::{Accuracy, Kernel, Run, Stream};
 use mc_volume::walk::{BallWalk, Billiard, CoordinateHitAndRun, HitAndRun, Point};
-use mc_volume::{Ball, Body, VolumeMethod, Polytope, Prepared, ln_unit_ball_volume, volume};
+use mc_volume::{Ball, Body, Polytope, Prepared, VolumeMethod, ln_unit_ball_volume, volume};
 use nalgebra::DVector;
 use rand::Rng;
 use rapidmix_tests::{Known, coverage_suite, cross_vertices, random_zonotope};
