@@ -2,6 +2,7 @@
 
 import _thread
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -72,6 +73,8 @@ ENDLESS = {
 @pytest.mark.parametrize("name", ENDLESS)
 def test_ctrl_c_from_another_thread_stops_a_call(name):
     """The timer can only fire if the call has released the interpreter."""
+    # A job that a shell put in the background starts out ignoring Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt) as caught:
         ENDLESS[name](time_limit=60)

@@ -156,7 +156,10 @@ class FiniteChain:
             return self._chain.stationary_laws(run).reshape(-1, len(self.states))
 
     def spectral_gap(self, tolerance: float = 1e-8) -> float:
-        """One less the largest modulus of any eigenvalue but one 1."""
+        """One less the largest modulus of any eigenvalue but one 1.
+
+        `tolerance` holds for a reversible chain. For any other, `analyze` gives the error.
+        """
         with self._run() as run:
             return self._chain.spectral_gap(tolerance, run)
 
