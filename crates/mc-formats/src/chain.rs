@@ -4,8 +4,9 @@ use std::path::Path;
 
 use mc_core::finite::{FiniteChain, MatrixError};
 
-use crate::matrix::{self, Matrix};
-use crate::{ReadError, read_text};
+use crate::matrix::{self, Fault, Matrix};
+use crate::text::quoted;
+use crate::{AtLine, ReadError, read_text};
 
 /// What the numbers in a file mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +47,13 @@ pub fn read_chain(path: &Path, options: ChainOptions) -> Result<LabelledChain, R
             MatrixError::RowSum { row, .. } if !options.transpose => Some(row),
             _ => None,
         };
+        if let MatrixError::RowSum { row, sum: 0.0 } = error
+            && let Some((labels, lines)) = labels.as_ref().zip(lines.as_ref())
+            && !options.transpose
+        {
+            let error = AtLine::new(lines[row], Fault::NoTransitions(quoted(&labels[row])));
+            return ReadError::Matrix { path: path.into(), error };
+        }
         ReadError::Chain {
             path: path.into(),
             line: row.zip(lines).map(|(row, lines)| lines[row]),

@@ -4,6 +4,7 @@
 
 #[cfg(target_os = "linux")]
 mod limits;
+mod programs;
 mod saved;
 #[cfg(target_os = "linux")]
 mod writing;

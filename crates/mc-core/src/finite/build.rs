@@ -13,6 +13,9 @@ use crate::Enumerable;
 /// How far from 1 a row may sum. Thirds typed as 0.33 miss by half of this.
 const TYPING: f64 = 0.0201;
 
+/// A negative entry within this share of the largest in its row is a rounded zero, as 1 − 0.9 − 0.1 is.
+const ROUNDING: f64 = 1e-12;
+
 /// The states that a kernel can reach, and its chain on their indices.
 #[derive(Clone, Debug)]
 pub struct Enumerated<S> {
@@ -25,7 +28,8 @@ pub struct Enumerated<S> {
 impl FiniteChain {
     /// The chain that steps from `i` to `j` with probability `matrix[(i, j)]`.
     ///
-    /// Rows that sum to within 2% of 1 are rescaled: see [`rescaled_by`](Self::rescaled_by).
+    /// Rows that sum to within 2% of 1 are rescaled: see [`rescaled_by`](Self::rescaled_by). An entry
+    /// that is negative only by rounding is 0.
     pub fn new(matrix: &DMatrix<f64>) -> Result<Self, MatrixError> {
         // Rows are strided in memory, so they are gathered a band at a time.
         const BAND: usize = 16;
@@ -53,11 +57,10 @@ impl FiniteChain {
             return Err(MatrixError::Shape(n, width));
         }
         let is_sound =
-            |&i: &usize| matrix.slices(i).1.iter().fold(true, |all, &p| all & is_weight(p));
-        if let Some(row) = (0..n).find(|i| !is_sound(i))
-            && let Some((column, value)) = matrix.row(row).find(|entry| !is_weight(entry.1))
-        {
-            return Err(MatrixError::Entry { row, column, value });
+            |i: usize| matrix.slices(i).1.iter().fold(true, |all, &p| all & is_weight(p));
+        if !(0..n).all(is_sound) {
+            let entries = (0..n).flat_map(|i| matrix.row(i).map(move |(j, p)| (i, j, p)));
+            return Self::from_triplets(n, &entries.collect::<Vec<_>>());
         }
         Self::from_probabilities(matrix)
     }
@@ -164,10 +167,18 @@ fn checked(
     states: usize,
     entries: impl ExactSizeIterator<Item = (usize, usize, f64)> + Clone,
 ) -> Result<Sparse, MatrixError> {
+    let mut largest = HashMap::new();
+    if entries.clone().any(|(.., value)| value < 0.0) {
+        for (row, _, value) in entries.clone() {
+            let most = largest.entry(row).or_insert(0.0);
+            *most = value.max(*most);
+        }
+    }
+    let is_rounded_zero = |row, value: f64| value < 0.0 && -value <= ROUNDING * largest[&row];
     for (row, column, value) in entries.clone() {
         if row.max(column) >= states {
             return Err(MatrixError::NoSuchState(row.max(column)));
-        } else if !is_weight(value) {
+        } else if !is_weight(value) && !is_rounded_zero(row, value) {
             return Err(MatrixError::Entry { row, column, value });
         }
     }
@@ -184,7 +195,9 @@ fn checked(
     }
     match u32::try_from(states) {
         Ok(0) => Err(MatrixError::Shape(0, 0)),
-        Ok(_) => Ok(Sparse::from_triplets(states, entries)),
+        Ok(_) => {
+            Ok(Sparse::from_triplets(states, entries.map(|(i, j, value)| (i, j, value.max(0.0)))))
+        }
         Err(_) => Err(MatrixError::TooManyStates(u32::MAX as usize)),
     }
 }

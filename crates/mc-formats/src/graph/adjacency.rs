@@ -49,6 +49,9 @@ pub(super) fn from_table(text: &str) -> Result<Option<Matrix>, GraphFileError> {
         Some(Err(error)) if width > 3 && matches!(error.fault, matrix::Fault::Number(_)) => {
             Err(Fault::Matrix(error.fault).at(error.line))
         }
+        Some(Err(error)) if width > 3 && matches!(error.fault, matrix::Fault::NoTransitions(_)) => {
+            Err(Fault::Matrix(matrix::Fault::Expected("numbers in this row")).at(error.line))
+        }
         _ => Ok(None),
     }
 }

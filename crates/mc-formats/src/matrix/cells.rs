@@ -23,6 +23,17 @@ impl Row {
     pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().filter(|cell| !cell.is_empty())
     }
+
+    /// Whether it holds, after any label, only what programs print for 0/0.
+    pub(crate) fn is_undefined(&self) -> bool {
+        let is_undefined = |cell: &&str| {
+            ["nan", "-nan", "na", "<na>", "#div/0!", "#n/a", "#num!"]
+                .iter()
+                .any(|word| cell.eq_ignore_ascii_case(word))
+        };
+        self.filled().skip(1).all(|cell| is_undefined(&cell))
+            && self.filled().filter(is_undefined).count() > 1
+    }
 }
 
 pub(crate) fn rows(text: &str) -> Vec<Row> {

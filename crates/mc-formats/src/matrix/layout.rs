@@ -20,7 +20,7 @@ impl<'a> Layout<'a> {
         // After its label, a row of the matrix is mostly numbers.
         let is_data = |row: &Row| {
             let numbers = row.filled().filter(|cell| number(cell).is_some()).count();
-            numbers > 0 && 2 * numbers >= row.filled().count()
+            (numbers > 0 && 2 * numbers >= row.filled().count()) || row.is_undefined()
         };
         let last = rows.iter().rposition(is_data)?;
         let first = rows.iter().position(is_data)?;
@@ -32,6 +32,18 @@ impl<'a> Layout<'a> {
             && (!is_named(&rows[last]) || !is_data(&rows[first + 1]));
         let first =
             if is_title { first + 1 + rows[first + 1..].iter().position(is_data)? } else { first };
+        let header = rows[..first].iter().rfind(|row| row.filled().count() > 1);
+        let headings: BTreeSet<&str> =
+            header.iter().flat_map(|row| row.cells.iter().skip(1)).collect();
+        // pandas leaves the cells of an undefined row empty, so only its label tells it from a note.
+        let is_bare_state = |row: &&Row| {
+            let label = row.cell(0);
+            row.cells.len() == rows[last].cells.len()
+                && row.filled().eq([label])
+                && headings.contains(label)
+        };
+        let last = last + rows[last + 1..].iter().take_while(is_bare_state).count();
+        let first = first - rows[..first].iter().rev().take_while(is_bare_state).count();
         let above = first.checked_sub(1).map(|above| &rows[above]).filter(|row| !is_data(row));
         let block = &rows[first..=last];
         let layout = Self::within(above, block);

@@ -20,7 +20,7 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
                 _,
                 "matrix",
                 layout @ ("coordinate" | "array"),
-                field @ ("real" | "double" | "integer" | "pattern"),
+                field @ ("real" | "double" | "integer" | "unsigned-integer" | "pattern"),
                 symmetry @ ("general" | "symmetric"),
             ] if (layout, field) != ("array", "pattern") => {
                 (layout == "array", field == "pattern", symmetry == "symmetric")

@@ -43,6 +43,9 @@ pub enum Fault {
     /// A cell is no number. It holds the cell, quoted.
     #[error("{0} is not a finite number such as 0.25, 1/4 or 25%")]
     Number(String),
+    /// The row of this state holds only zeros, or the NaN that they give when divided by their sum.
+    #[error("state {0} has no transitions; a state that is never left needs a 1 on the diagonal")]
+    NoTransitions(String),
     /// A row has another length than the first.
     #[error("this row has {found} cells, but the one before has {expected}")]
     Ragged {

@@ -77,6 +77,10 @@ pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
 
     let mut entries = Vec::new();
     for (i, row) in body.iter().enumerate() {
+        if row.is_undefined() {
+            let state = side.as_ref().or(top.as_ref()).map_or(i.to_string(), |all| quoted(all[i]));
+            return Err(Fault::NoTransitions(state).at(row.line));
+        }
         for (cell, &j) in
             columns.iter().map(|&k| row.cell(k)).zip(&states).filter(|(cell, _)| !cell.is_empty())
         {

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use mc_volume::Number;
 use roxmltree::{Document, Node};
 
-use super::network::{Network, reaction_name, species_name};
+use super::network::{Network, flux_bound, reaction_name, species_name};
 use super::xml::{attribute, children, expect_shallow, flag, id, listed};
-use super::{Bounds, Fault, Model, ModelError, bound};
+use super::{Bounds, Fault, Model, ModelError};
 use crate::text::quoted;
 
 /// Lists whose elements would change the body, and what to call them.
@@ -152,7 +152,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 if self.assigned.contains(name) {
                     return Err(Fault::Unsupported("bounds given by formulas"));
                 }
-                bounds[side] = bound(
+                bounds[side] = flux_bound(
                     self.parameters
                         .get(name)
                         .ok_or(Fault::Expected("a parameter with a value", quoted(name)))?,
@@ -167,7 +167,7 @@ impl<'a, 'b> Reader<'a, 'b> {
                 .filter(|node| id(*node).eq_ignore_ascii_case(kinetic));
             let given = first_version
                 .chain(local)
-                .map(|node| bound(attribute(node, "value").unwrap_or(""), sign))
+                .map(|node| flux_bound(attribute(node, "value").unwrap_or(""), sign))
                 .collect::<Result<Vec<_>, _>>()?;
             let tightness =
                 |bound: &Option<Number>| bound.map_or(f64::INFINITY, |bound| sign * bound.to_f64());

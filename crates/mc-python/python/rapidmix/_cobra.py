@@ -12,8 +12,12 @@ import numpy as np
 from ._errors import InputError
 from ._native import Model
 
+_NO_BOUND = 1e308
+"""Solvers spell "no bound" as the largest float, and a copied model has it in place of infinity."""
+
 
 def flux_polytope(model: Any) -> Model:
+    _expect_open_boundary(model)
     reactions = list(model.reactions)
     # For each variable of the solver, the column that it is part of, and whether it is a reverse.
     places: dict[str, tuple[int, bool]] = {}
@@ -60,9 +64,28 @@ def flux_polytope(model: Any) -> Model:
     return polytope
 
 
+def _expect_open_boundary(model: Any) -> None:
+    """Older models mark the outside of an exchange by the suffix `_b`, which cobra balances."""
+    marked = [metabolite for metabolite in model.metabolites if metabolite.id.endswith("_b")]
+    if any(len(metabolite.reactions) != 1 for metabolite in marked):
+        return
+    for metabolite in marked:
+        (reaction,) = metabolite.reactions
+        stem = metabolite.id.removesuffix("_b")
+        is_exchange = [member.id.startswith(stem) for member in reaction.metabolites] == [True] * 2
+        if is_exchange and _range(metabolite.constraint) == (0, 0):
+            raise InputError(
+                f"every flux across the boundary is blocked because {metabolite.id} is balanced; "
+                "remove the metabolites that end in _b"
+            )
+
+
 def _range(bounded: Any) -> tuple[float, float]:
     low, high = bounded.lb, bounded.ub
-    return -math.inf if low is None else float(low), math.inf if high is None else float(high)
+    return (
+        -math.inf if low is None or low <= -_NO_BOUND else float(low),
+        math.inf if high is None or high >= _NO_BOUND else float(high),
+    )
 
 
 def _net(ahead: float, back: float, reaction: Any, constraint: Any) -> float:
