@@ -1,6 +1,5 @@
 //! The options that every command takes, and running one under them.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use anyhow::Context;
 use clap::Args;
 use mc_core::{Deadline, Run};
 
-use crate::ending::Status;
+use crate::printer::Printer;
 use crate::progress::Progress;
 use crate::report::{Findings, Report};
 
@@ -44,13 +43,13 @@ impl Common {
         let progress = Progress::new(self.quiet, self.time_limit.map(Deadline::after));
         // A short seed is easy to retype, and survives any JSON reader.
         let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
-        let report = job(&Run::new(seed).observed_by(&progress))?;
-        drop(progress);
-        let text = if self.json { serde_json::to_string(&report)? } else { report.to_string() };
-        match writeln!(io::stdout(), "{}", text.trim_end()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(ExitCode::from(u8::from(report.status() != Status::Ok))),
+        let printer = Printer::new(self.json);
+        if let Some(limit) = self.time_limit {
+            printer.enforce(limit, progress.eraser()).context("cannot start the threads")?;
         }
+        let outcome = job(&Run::new(seed).observed_by(&progress));
+        drop(progress);
+        printer.finish(outcome)
     }
 }
 

@@ -16,6 +16,7 @@ mod graph_file;
 mod model_file;
 mod notation;
 mod output;
+mod printer;
 mod progress;
 mod report;
 mod sample;
@@ -65,7 +66,8 @@ const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no ans
 
 /// Runs a command line, which starts with the name of the program, and returns its exit status.
 ///
-/// Call it once in a process: it starts rayon's global pool, and exits on bad usage or `--help`.
+/// Call it once in a process: it starts rayon's global pool, and exits on bad usage, on `--help`, or
+/// when a step outlasts `--time-limit`.
 pub fn run(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> ExitCode {
     let Cli { command, common } = Cli::parse_from(arguments);
     let outcome = match command {

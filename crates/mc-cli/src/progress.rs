@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use mc_core::{Deadline, Observer};
 
 const STEPS: u64 = 1000;
@@ -17,14 +17,18 @@ impl Progress {
     pub(crate) fn new(quiet: bool, deadline: Option<Deadline>) -> Self {
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(STEPS) };
         let style = ProgressStyle::with_template("{spinner} {elapsed:>4} {bar:40} {percent:>3}%");
-        let bar = bar
-            .with_style(style.expect("the template is valid"))
-            .with_finish(ProgressFinish::AndClear);
+        let bar = bar.with_style(style.expect("the template is valid"));
         if !bar.is_hidden() {
             // Preparation reports no progress, so the spinner shows that it is alive.
             bar.enable_steady_tick(Duration::from_millis(120));
         }
         Self { bar, deadline }
+    }
+
+    /// What clears the bar from another thread.
+    pub(crate) fn eraser(&self) -> impl FnOnce() + Send + use<> {
+        let bar = self.bar.clone();
+        move || bar.finish_and_clear()
     }
 }
 
@@ -35,5 +39,11 @@ impl Observer for Progress {
 
     fn cancelled(&self) -> bool {
         self.deadline.is_some_and(|deadline| deadline.cancelled())
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
     }
 }

@@ -57,7 +57,7 @@ pub use driver::{Plan, Round, Run};
 pub use estimate::{Accuracy, AccuracyError, Estimate, Guarantee};
 pub use kernel::{Enumerable, Kernel, RandomMap};
 pub use metropolis::{ListedProposal, Metropolis, Proposal, Symmetric};
-pub use observer::{Cancelled, Deadline, Observer, detached};
+pub use observer::{Cancelled, Deadline, GRACE, Observer, detached};
 pub use replicas::Schedule;
 pub use spread::{Moments, Uncertainty};
 pub use stream::{Stream, stream};

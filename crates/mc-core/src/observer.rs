@@ -3,6 +3,10 @@
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
+/// How long the binary and the Python package wait for a cancelled run to report what it knows, before they
+/// go on without it. Both promise to act within two seconds.
+pub const GRACE: Duration = Duration::from_millis(1500);
+
 /// Watches a run and may stop it. Methods are called from worker threads, so keep them quick.
 ///
 /// `()` is the observer that ignores progress and never cancels.

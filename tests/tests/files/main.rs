@@ -7,6 +7,10 @@ mod limits;
 mod programs;
 mod saved;
 #[cfg(target_os = "linux")]
+mod stopping;
+#[cfg(target_os = "linux")]
+mod streams;
+#[cfg(target_os = "linux")]
 mod writing;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_rapidmix-under-test");

@@ -22,7 +22,7 @@ use crate::report::{Findings, Report};
 pub(crate) struct Arguments {
     #[command(subcommand)]
     family: FamilyName,
-    /// The file to write
+    /// The file to write, or - for standard output
     #[arg(long, global = true, value_name = "GRAPH.mtx")]
     out: Option<PathBuf>,
     /// Join the ends of each walk of this length

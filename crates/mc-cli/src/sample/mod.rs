@@ -3,6 +3,8 @@
 mod findings;
 mod law;
 
+use std::fs::File;
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -14,7 +16,10 @@ use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples, 
 
 use crate::ending::Ending;
 use crate::model_file::ModelFile;
-use crate::output::{draws_file, expect_extension, expect_writable, stream_whole, write_whole};
+use crate::output::{
+    assemble_whole, draws_file, expect_apart, expect_extension, expect_writable, stream_whole,
+    write_whole,
+};
 use crate::report::Report;
 
 #[derive(Args)]
@@ -30,7 +35,7 @@ pub(crate) struct Arguments {
     /// The number of independent chains [default: 4, or a number that divides --draws]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_CHAINS as u64))]
     chains: Option<u64>,
-    /// Write the draws here
+    /// Write the draws here, or with - to standard output
     #[arg(long, value_name = "FILE.csv|FILE.npy")]
     out: Option<PathBuf>,
     /// Write a page of marginals, traces and diagnostics
@@ -50,6 +55,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindi
         .into_iter()
         .chain(page.as_deref())
         .try_for_each(|path| expect_writable(path, Some(&file.body)))?;
+    out.zip(page.as_deref()).map_or(Ok(()), |((out, _), page)| expect_apart(out, page))?;
     let (model, body) = file.read()?;
     let target = law.target(&model)?;
 
@@ -132,14 +138,19 @@ impl SampleFindings {
             anyhow::Ok(())
         };
         let Some((path, format)) = out else { return take(&mut |_, _, _| Ok(())) };
-        stream_whole(path, |output| {
+        let fill = |output: &mut BufWriter<&File>| {
             let mut writer = DrawWriter::new(output, format, names.iter(), &shape)?;
             take(&mut |first, samples, chain| {
                 (first..)
                     .zip(samples.chain(chain))
                     .try_for_each(|(row, draw)| writer.put(row, &draw))
             })
-        })?;
+        };
+        match format {
+            Format::Csv => stream_whole(path, fill)?,
+            // An array keeps each chain together, though they come by instalments.
+            Format::Npy => assemble_whole(path, fill)?,
+        }
         self.written.push(path.display().to_string());
         Ok(())
     }
