@@ -70,7 +70,7 @@ impl<'a> Run<'a> {
         Self { observer, ..self }
     }
 
-    /// The same run, with the blocks of any plan that can travel sent to a cluster.
+    /// The same run, with the blocks of any plan that has a [`parcel`](Plan::parcel) sent to a cluster.
     pub fn on(self, cluster: &'a dyn Cluster) -> Self {
         Self { cluster: Some(cluster), ..self }
     }

@@ -126,8 +126,9 @@ pub(crate) fn is_prime<'py>(
 ) -> PyResult<Decided<'py>> {
     let (target, goal) =
         (Probability::power_of_two(log2_target).map_err(invalid)?, choice("fewest", fewest)?);
-    let found = run.execute(py, |run| {
-        let mut bits = source(random_bits, run.seed);
+    let random_bits = random_bits.map(<[u8]>::to_vec);
+    let found = run.execute_owned(py, move |run| {
+        let mut bits = source(random_bits.as_deref(), run.seed);
         Ok(algorithms::is_prime(&number, target, goal, &mut bits, run.observer)
             .map_err(Raised::from)?)
     })?;

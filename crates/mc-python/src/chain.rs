@@ -1,6 +1,7 @@
 //! Finite chains.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use mc_core::finite::{Analysis, AnalysisError, FiniteChain, MatrixError};
 use mc_core::{Enumerable, Observer};
@@ -18,7 +19,7 @@ use crate::run::Settings;
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
 
 #[pyclass(frozen, module = "rapidmix._native")]
-pub(crate) struct Chain(FiniteChain);
+pub(crate) struct Chain(Arc<FiniteChain>);
 
 #[derive(IntoPyObject)]
 pub(crate) struct Findings {
@@ -44,7 +45,10 @@ impl Chain {
             Some(dense) => FiniteChain::from_rows(dense),
             None => FiniteChain::from_triplets(states, &rows.entries()),
         });
-        chain.map(Self).map_err(|error| invalid(format_args!("{error}{}", advice(error))))
+        chain
+            .map(Arc::new)
+            .map(Self)
+            .map_err(|error| invalid(format_args!("{error}{}", advice(error))))
     }
 
     /// Gives the names of the states too, if the file has any.
@@ -54,9 +58,11 @@ impl Chain {
         path: PathBuf,
         transpose: bool,
         normalize: bool,
+        run: Settings,
     ) -> PyResult<(Self, Option<Vec<String>>)> {
-        match py.detach(|| mc_formats::read_chain(&path, ChainOptions { transpose, normalize })) {
-            Ok(read) => Ok((Self(read.chain), read.labels)),
+        let options = ChainOptions { transpose, normalize };
+        match run.execute_owned(py, move |_| Ok(mc_formats::read_chain(&path, options)))? {
+            Ok(read) => Ok((Self(read.chain.into()), read.labels)),
             Err(whole @ ReadError::Chain { error, .. }) => {
                 Err(FormatError::new_err(format!("{whole}{}", advice(error))))
             }
@@ -75,7 +81,7 @@ impl Chain {
                 FiniteChain::from_graph(&edges.to_petgraph::<Undirected>(), |edge| *edge.weight())
             }
         });
-        chain.map(Self).map_err(invalid)
+        chain.map(Arc::new).map(Self).map_err(invalid)
     }
 
     #[getter]
@@ -105,21 +111,29 @@ impl Chain {
     }
 
     fn stationary<'py>(&self, py: Python<'py>, run: Settings) -> PyResult<Vector<'py>> {
-        Ok(PyArray1::from_vec(py, ask(py, &run, |observer| self.0.stationary(observer))?))
+        Ok(PyArray1::from_vec(
+            py,
+            self.ask(py, &run, |chain, observer| chain.stationary(observer))?,
+        ))
     }
 
     /// The law of each closed class, one after another.
     fn stationary_laws<'py>(&self, py: Python<'py>, run: Settings) -> PyResult<Vector<'py>> {
-        let laws = ask(py, &run, |observer| self.0.stationary_laws(observer))?;
+        let laws = self.ask(py, &run, |chain, observer| {
+            let laws = chain.stationary_laws(observer)?.into_iter();
+            Ok(laws.map(|(class, masses)| (class.clone(), masses.to_vec())).collect::<Vec<_>>())
+        })?;
         let mut all = zeros(laws.len() as u64, self.0.states())?;
         for (row, (class, masses)) in all.chunks_mut(self.0.states()).zip(laws) {
-            class.spread(masses, row);
+            class.spread(&masses, row);
         }
         Ok(PyArray1::from_vec(py, all))
     }
 
     fn spectral_gap(&self, py: Python, tolerance: f64, run: Settings) -> PyResult<f64> {
-        Ok(ask(py, &run, |observer| self.0.spectral_gap(tolerance, observer))?.value)
+        Ok(self
+            .ask(py, &run, move |chain, observer| chain.spectral_gap(tolerance, observer))?
+            .value)
     }
 
     fn mixing_time(
@@ -130,7 +144,7 @@ impl Chain {
         run: Settings,
     ) -> PyResult<Option<u128>> {
         let distance = choice("distance", distance)?;
-        ask(py, &run, |observer| self.0.mixing_time(distance, epsilon, observer))
+        self.ask(py, &run, move |chain, observer| chain.mixing_time(distance, epsilon, observer))
     }
 
     fn hitting_times<'py>(
@@ -141,7 +155,7 @@ impl Chain {
     ) -> PyResult<Vector<'py>> {
         Ok(PyArray1::from_vec(
             py,
-            ask(py, &run, |observer| self.0.hitting_times(&targets, observer))?,
+            self.ask(py, &run, move |chain, observer| chain.hitting_times(&targets, observer))?,
         ))
     }
 
@@ -154,10 +168,11 @@ impl Chain {
         run: Settings,
     ) -> Outcome<Findings> {
         let distance = choice("distance", distance)?;
-        let (analysis, picture) = ask(py, &run, |observer| {
-            let analysis = Analysis::new(&self.0, distance, epsilon, observer)?;
+        let is_plotted = plot.is_some();
+        let (analysis, picture) = self.ask(py, &run, move |chain, observer| {
+            let analysis = Analysis::new(chain, distance, epsilon, observer)?;
             let picture =
-                plot.as_ref().map(|_| mc_report::convergence_plot(&self.0, &analysis, observer));
+                is_plotted.then(|| mc_report::convergence_plot(chain, &analysis, observer));
             Ok((analysis, picture.transpose()))
         })?;
         if let (Some(path), Ok(Some(picture))) = (&plot, &picture) {
@@ -180,18 +195,26 @@ impl Chain {
     }
 }
 
-fn ask<T: Send>(
-    py: Python,
-    run: &Settings,
-    question: impl FnOnce(&dyn Observer) -> Result<T, AnalysisError> + Send,
-) -> PyResult<T> {
-    run.execute(py, |run| Ok(question(run.observer)))?.map_err(|error| match error {
-        AnalysisError::SeveralLaws(_) => invalid(format_args!("{error}; see stationary_laws")),
-        AnalysisError::NoSuchState(_) | AnalysisError::Tolerance(_) | AnalysisError::Law(_) => {
-            invalid(error)
-        }
-        _ => unconverged(error),
-    })
+impl Chain {
+    fn ask<T: Send + 'static>(
+        &self,
+        py: Python,
+        run: &Settings,
+        question: impl FnOnce(&FiniteChain, &dyn Observer) -> Result<T, AnalysisError> + Send + 'static,
+    ) -> PyResult<T> {
+        let chain = self.0.clone();
+        run.execute_owned(py, move |run| Ok(question(&chain, run.observer)))?.map_err(|error| {
+            match error {
+                AnalysisError::SeveralLaws(_) => {
+                    invalid(format_args!("{error}; see stationary_laws"))
+                }
+                AnalysisError::NoSuchState(_)
+                | AnalysisError::Tolerance(_)
+                | AnalysisError::Law(_) => invalid(error),
+                _ => unconverged(error),
+            }
+        })
+    }
 }
 
 fn advice(error: MatrixError) -> &'static str {

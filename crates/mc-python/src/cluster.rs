@@ -1,11 +1,11 @@
 //! Both ends of a cluster. `rapidmix._cluster` carries the bytes between them.
 
-use mc_core::cluster::{self, Cluster};
+use mc_core::cluster::{self, Cluster, ClusterFault};
 use mc_core::{Cancelled, Observer};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::error::invalid;
+use crate::error::{ClusterError, invalid};
 use crate::pool;
 use crate::run::Watch;
 
@@ -38,6 +38,10 @@ impl Cluster for Remote<'_> {
             outputs.and_then(|outputs| cancelled.map(|_| outputs))
         };
         self.watch.call(round).flatten().ok_or(Cancelled)
+    }
+
+    fn fail(&self, fault: ClusterFault) {
+        self.watch.fail(ClusterError::new_err(fault.to_string()));
     }
 }
 

@@ -11,6 +11,7 @@ use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
 
+import_exception!(rapidmix._errors, ClusterError);
 import_exception!(rapidmix._errors, EmptyError);
 import_exception!(rapidmix._errors, FormatError);
 import_exception!(rapidmix._errors, InputError);

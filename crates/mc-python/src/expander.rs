@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use mc_core::Observer;
 use mc_expander::{
@@ -66,7 +67,7 @@ impl<G: Numbered + Send + Sync> AnyFamily for G {
 }
 
 #[pyclass(frozen, module = "rapidmix._native")]
-pub(crate) struct Expander(Box<dyn AnyFamily>);
+pub(crate) struct Expander(Arc<dyn AnyFamily>);
 
 /// A power, and whether the walk then rests half of the time.
 #[derive(FromPyObject)]
@@ -81,7 +82,7 @@ impl Derivation {
             .and_then(|graph| Power::new(graph, self.0))
             .and_then(|power| if self.1 { Lazy::half(power) } else { Lazy::new(power, 0) });
         match derived {
-            Ok(graph) => Ok(Expander(Box::new(graph))),
+            Ok(graph) => Ok(Expander(Arc::new(graph))),
             Err(error @ (ExpanderError::NoExpander(_) | ExpanderError::Spectral(_))) => {
                 Err(unconverged(error))
             }
@@ -116,7 +117,9 @@ impl Expander {
         derivation: Derivation,
         run: Settings,
     ) -> PyResult<Self> {
-        run.execute(py, |run| derivation.of(RandomRegular::new(vertices, degree, slack, run)))
+        run.execute_owned(py, move |run| {
+            derivation.of(RandomRegular::new(vertices, degree, slack, run))
+        })
     }
 
     /// The vertices, the degree, and the proved range of the eigenvalues other than one 1.
@@ -130,20 +133,26 @@ impl Expander {
         py: Python<'py>,
         run: Settings,
     ) -> PyResult<Bound<'py, PyArray1<u32>>> {
-        Ok(PyArray1::from_vec(py, run.execute(py, |_| self.0.neighbours())?))
+        let graph = self.0.clone();
+        Ok(PyArray1::from_vec(py, run.execute_owned(py, move |_| graph.neighbours())?))
     }
 
     fn edges<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
         Ok(Arrays::of(py, &py.detach(|| self.0.stored()).map_err(invalid)?))
     }
 
-    fn save(&self, py: Python, path: PathBuf, comment: &str) -> PyResult<()> {
+    fn save(&self, py: Python, path: PathBuf, comment: String, run: Settings) -> PyResult<()> {
         let (vertices, degree, _) = self.0.describe();
         mc_formats::expander::expect_readable(vertices, degree).map_err(invalid)?;
-        py.detach(|| {
-            mc_formats::output::stream_whole(&path, |output| self.0.write(comment, output))
+        let graph = self.0.clone();
+        run.execute_owned(py, move |run| {
+            let fill = |output: &mut BufWriter<&File>| {
+                graph.write(&comment, output)?;
+                // A file that nobody waits for any more must not replace the old one.
+                run.observer.check().map_err(io::Error::other)
+            };
+            mc_formats::output::stream_whole(&path, fill).map_err(|error| refused(&path, &error))
         })
-        .map_err(|error| refused(&path, &error))
     }
 
     fn check<'py>(
@@ -153,7 +162,11 @@ impl Expander {
         epsilon: f64,
         run: Settings,
     ) -> Outcome<Bound<'py, PyAny>> {
-        outcome(py, run.execute(py, |run| Ok(self.0.survey(tolerance, epsilon, run.observer)))?)
+        let graph = self.0.clone();
+        outcome(
+            py,
+            run.execute_owned(py, move |run| Ok(graph.survey(tolerance, epsilon, run.observer)))?,
+        )
     }
 }
 
@@ -166,9 +179,10 @@ pub(crate) fn check_graph<'py>(
     run: Settings,
 ) -> Outcome<Bound<'py, PyAny>> {
     let edges = graph.edges()?;
-    let surveyed = run.execute(py, |run| {
-        let adjacency = Adjacency::new(&edges.to_petgraph::<Undirected>(), |edge| *edge.weight())
-            .map_err(invalid)?;
+    let graph = py.detach(|| edges.to_petgraph::<Undirected>());
+    let surveyed = run.execute_owned(py, move |run| {
+        let adjacency = Adjacency::new(&graph, |edge| *edge.weight()).map_err(invalid)?;
+        drop(graph);
         Ok(Survey::measure(&adjacency, tolerance, epsilon, run.observer))
     })?;
     outcome(py, surveyed)

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use mc_core::Run;
 use mc_formats::graph::{NamedGraph, Names};
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use petgraph::EdgeType;
@@ -11,6 +12,7 @@ use pyo3::types::{PyDict, PyMapping, PyRange};
 
 use crate::array::Matrix;
 use crate::error::{invalid, unreadable};
+use crate::run::Settings;
 
 /// The ends of each edge in turn, and the weight of each.
 #[derive(IntoPyObject)]
@@ -74,9 +76,10 @@ pub(crate) fn read_graphs<'py>(
     py: Python<'py>,
     path: PathBuf,
     header: Option<bool>,
+    run: Settings,
 ) -> PyResult<Vec<(Bound<'py, PyAny>, Arrays<'py>, Lists)>> {
-    let read = || {
-        let mut graphs = mc_formats::read_graphs(&path, header)?;
+    let read = move |_: &Run| {
+        let mut graphs = mc_formats::read_graphs(&path, header).map_err(unreadable)?;
         graphs.iter_mut().for_each(|graph| _ = graph.merge_directions());
         Ok(graphs)
     };
@@ -91,7 +94,7 @@ pub(crate) fn read_graphs<'py>(
         };
         Ok((names, Arrays::of(py, &graph), lists))
     };
-    py.detach(read).map_err(unreadable)?.into_iter().map(convert).collect()
+    run.execute_owned(py, read)?.into_iter().map(convert).collect()
 }
 
 #[pyfunction]

@@ -14,11 +14,11 @@ const MAX_IDLE: usize = 4;
 /// It is locked only with the interpreter attached, so no fork can catch it locked.
 static IDLE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
 
-struct Pool {
+pub(crate) struct Pool {
     process: u32,
     /// As asked, where 0 stands for all cores.
     threads: usize,
-    pool: ThreadPool,
+    pub(crate) pool: ThreadPool,
 }
 
 fn idle(_: Python) -> MutexGuard<'static, Vec<Pool>> {
@@ -31,23 +31,28 @@ pub(crate) fn lend<T: Send>(
     threads: usize,
     job: impl FnOnce(&ThreadPool) -> T + Send,
 ) -> PyResult<T> {
+    let lent = take(py, threads)?;
+    let result = py.detach(|| job(&lent.pool));
+    give_back(py, lent);
+    Ok(result)
+}
+
+/// An idle pool, or a new one. If it is dropped, its threads end when their work does.
+pub(crate) fn take(py: Python, threads: usize) -> PyResult<Pool> {
     let process = std::process::id();
     // Dropping an inherited pool would signal threads that are not there.
     idle(py).extract_if(.., |pool| pool.process != process).for_each(std::mem::forget);
-    let kept = idle(py).extract_if(.., |pool| pool.threads == threads).next();
-    let lent = match kept {
-        Some(pool) => pool,
-        None => {
-            let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-            let pool = pool.map_err(|error| {
-                PyOSError::new_err(format!("cannot start the threads: {error}"))
-            })?;
-            Pool { process, threads, pool }
-        }
-    };
-    let result = py.detach(|| job(&lent.pool));
+    if let Some(kept) = idle(py).extract_if(.., |pool| pool.threads == threads).next() {
+        return Ok(kept);
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool =
+        pool.map_err(|error| PyOSError::new_err(format!("cannot start the threads: {error}")))?;
+    Ok(Pool { process, threads, pool })
+}
+
+pub(crate) fn give_back(py: Python, pool: Pool) {
     let mut idle = idle(py);
-    idle.insert(0, lent);
+    idle.insert(0, pool);
     idle.truncate(MAX_IDLE);
-    Ok(result)
 }

@@ -1,14 +1,16 @@
 //! A job on a pool of threads, while the calling thread minds progress and Ctrl-C.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use mc_core::{Deadline, Observer, Run};
+use mc_core::{Cancelled, Deadline, GRACE, Observer, Run};
 use pyo3::prelude::*;
 
 use crate::cluster::Remote;
+use crate::error::unconverged;
 use crate::pool;
 
 const TICK: Duration = Duration::from_millis(50);
@@ -29,6 +31,7 @@ pub(crate) struct Watch {
     fraction: AtomicU64,
     deadline: Option<Deadline>,
     has_failed: AtomicBool,
+    has_results: AtomicBool,
     failure: Mutex<Option<PyErr>>,
 }
 
@@ -38,11 +41,27 @@ impl Watch {
         if self.has_failed.load(Ordering::Relaxed) {
             return None;
         }
-        let fail = |error| {
-            self.failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
-            self.has_failed.store(true, Ordering::Relaxed);
-        };
-        Python::attach(code).map_err(fail).ok()
+        Python::attach(code).map_err(|error| self.fail(error)).ok()
+    }
+
+    /// Cancels the job, which then raises this unless it has an earlier exception.
+    pub(crate) fn fail(&self, error: PyErr) {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+        self.has_failed.store(true, Ordering::Relaxed);
+    }
+
+    /// From now on the job has results that would be lost with it, so a time limit waits for them.
+    pub(crate) fn keep_results(&self) {
+        self.has_results.store(true, Ordering::Relaxed);
+    }
+
+    fn may_leave(&self) -> bool {
+        self.has_failed.load(Ordering::Relaxed)
+            || (self.cancelled() && !self.has_results.load(Ordering::Relaxed))
+    }
+
+    fn take_failure(&self) -> Option<PyErr> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }
 
@@ -74,37 +93,82 @@ impl Settings {
         self.tick.call1(py, (f64::from_bits(watch.fraction.load(Ordering::Relaxed)),)).map(drop)
     }
 
+    /// Runs a job that borrows, and so must be waited for. It must listen to its observer.
     pub(crate) fn execute<T: Send>(
         &self,
         py: Python,
         job: impl FnOnce(&Run) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        self.execute_under(py, &self.watch(), job)
-    }
-
-    pub(crate) fn execute_under<T: Send>(
-        &self,
-        py: Python,
-        watch: &Watch,
-        job: impl FnOnce(&Run) -> PyResult<T> + Send,
-    ) -> PyResult<T> {
-        let remote = self.cluster.as_ref().map(|cluster| Remote { cluster, watch });
-        let run = Run::new(self.seed).observed_by(watch);
-        let run = remote.as_ref().map_or(run, |remote| run.on(remote));
+        let watch = self.watch();
+        let job = self.bind(py, watch.clone(), job);
         let outcome = pool::lend(py, self.threads, |pool| {
             let (sender, receiver) = sync_channel(1);
             let received = pool.in_place_scope(|scope| {
-                scope.spawn(move |_| drop(sender.send(job(&run))));
-                // Only the main thread hears signals, so the job cannot listen for itself.
-                loop {
-                    match receiver.recv_timeout(TICK) {
-                        Err(RecvTimeoutError::Timeout) => watch.call(|py| self.tick(py, watch)),
-                        received => break received,
-                    };
-                }
+                scope.spawn(move |_| drop(sender.send(job())));
+                self.wait(&watch, receiver, Duration::MAX)
             });
             received.expect("the scope passes on a panic, and otherwise the job has sent")
         })?;
-        watch.failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(outcome, Err)
+        watch.take_failure().map_or(outcome, Err)
+    }
+
+    /// Runs a job that owns its inputs. If it is cancelled in a step that cannot listen, such as a large
+    /// factorisation, it is left to finish that step alone.
+    pub(crate) fn execute_owned<T: Send + 'static>(
+        &self,
+        py: Python,
+        job: impl FnOnce(&Run) -> PyResult<T> + Send + 'static,
+    ) -> PyResult<T> {
+        self.execute_under(py, self.watch(), job)
+    }
+
+    /// The same, with an observer that the job knows.
+    pub(crate) fn execute_under<T: Send + 'static>(
+        &self,
+        py: Python,
+        watch: Arc<Watch>,
+        job: impl FnOnce(&Run) -> PyResult<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let job = AssertUnwindSafe(self.bind(py, watch.clone(), job));
+        let (lent, (sender, receiver)) = (pool::take(py, self.threads)?, sync_channel(1));
+        lent.pool.spawn(move || drop(sender.send(catch_unwind(job))));
+        let Some(outcome) = py.detach(|| self.wait(&watch, receiver, GRACE)) else {
+            // The interpreter may be gone before the job is, so the job must not call it again.
+            watch.has_failed.store(true, Ordering::Relaxed);
+            return Err(watch.take_failure().unwrap_or_else(|| unconverged(Cancelled)));
+        };
+        pool::give_back(py, lent);
+        let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        watch.take_failure().map_or(outcome, Err)
+    }
+
+    /// Gives a job its seed, observer and cluster.
+    fn bind<T, J: FnOnce(&Run) -> T>(
+        &self,
+        py: Python,
+        watch: Arc<Watch>,
+        job: J,
+    ) -> impl FnOnce() -> T + use<T, J> {
+        let (seed, cluster) = (self.seed, self.cluster.as_ref().map(|own| own.clone_ref(py)));
+        move || {
+            let remote = cluster.as_ref().map(|cluster| Remote { cluster, watch: &watch });
+            let run = Run::new(seed).observed_by(&*watch);
+            job(&remote.as_ref().map_or(run, |remote| run.on(remote)))
+        }
+    }
+
+    /// Waits for the outcome of a job, but no longer than a grace once the job may be left.
+    fn wait<T>(&self, watch: &Watch, outcome: Receiver<T>, grace: Duration) -> Option<T> {
+        let mut since = None;
+        // Only the main thread hears signals, so the job cannot listen for itself.
+        loop {
+            match outcome.recv_timeout(TICK) {
+                Err(RecvTimeoutError::Timeout) => watch.call(|py| self.tick(py, watch)),
+                received => return received.ok(),
+            };
+            if watch.may_leave() && since.get_or_insert_with(Instant::now).elapsed() >= grace {
+                return None;
+            }
+        }
     }
 }

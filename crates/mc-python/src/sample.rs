@@ -140,8 +140,9 @@ pub(crate) fn sample<'py>(
         law.map(|law| law.target(watch.clone())).transpose().map_err(invalid)?.unwrap_or_default();
     let each = draws.map_or(0, |draws| draws / chains as u64);
     let mut gathered = Gathered::with_room(chains, each, model.0.names().len())?;
-    let (dimension, walk, shortfall): (usize, Option<Walk>, _) =
-        run.execute_under(py, &watch, |run| {
+    let model = Model(model.0.clone());
+    let (gathered, dimension, walk, shortfall): (_, usize, Option<Walk>, _) =
+        run.execute_under(py, watch.clone(), move |run| {
             let body = model.0.body().map_err(invalid)?;
             let mut sampler =
                 Sampler::new(&body, &target, chains, run).map_err(|error| match error {
@@ -149,11 +150,12 @@ pub(crate) fn sample<'py>(
                     SampleError::Unconverged { .. } => unconverged(error),
                     _ => invalid(error),
                 })?;
+            watch.keep_results();
             let shortfall = match draws {
                 Some(_) => gathered.fill(&mut sampler, run)?,
                 None => gathered.receive(sampler.until(ess, run))?,
             };
-            Ok((sampler.dimension(), sampler.walk(), shortfall))
+            Ok((gathered, sampler.dimension(), sampler.walk(), shortfall))
         })?;
     let drawn = Drawn {
         values: PyArray1::from_vec(py, gathered.values),

@@ -20,7 +20,8 @@ pub(crate) fn volume<'py>(
 ) -> Outcome<Bound<'py, PyAny>> {
     let (method, accuracy) =
         (choice("method", method)?, Accuracy::try_from(accuracy).map_err(invalid)?);
-    let (known, shortfall) = run.execute(py, |run| {
+    let model = Model(model.0.clone());
+    let (known, shortfall) = run.execute_owned(py, move |run| {
         let body = model.0.body().map_err(invalid)?;
         match mc_volume::volume(&body, method, accuracy, run) {
             Ok(volume) => Ok(((Some(volume.estimate), volume.setting), None)),

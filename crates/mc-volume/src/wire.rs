@@ -7,7 +7,7 @@ use crate::sample::legs::Legs;
 
 /// The plans of this crate, for [`Worker::open`](mc_core::cluster::Worker::open).
 ///
-/// One that holds a membership test or a log-density cannot travel, and stays on the thread pool.
+/// One that holds a membership test or a log-density cannot travel, and a cluster is told so.
 pub const PLANS: &[Kind] = &[
     Kind::of::<Annealing>(),
     Kind::of::<RayShooting>(),

@@ -1,9 +1,11 @@
 //! Runs of the sampler. A mean may miss by 5.5 standard errors, which happens once in 10⁷ comparisons.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use mc_core::diagnostics::MAX_RHAT;
-use mc_core::{Deadline, Run};
+use mc_core::{Deadline, Observer, Run};
 use mc_volume::sample::{SampleError, Sampler, Samples, Shortfall, Target, Walk};
-use mc_volume::{Ball, Body, Polytope, PrepareError};
+use mc_volume::{Ball, Body, Polytope, PrepareError, Relation};
 use nalgebra::{DMatrix, DVector, dmatrix, dvector};
 use rapidmix_tests::{Known, on_threads, orthant};
 
@@ -217,4 +219,53 @@ fn requests_without_an_answer_name_their_cause() {
         sampler.until(100.0, &Run::new(0).observed_by(&deadline)),
         Err(SampleError::Unconverged { cause: Shortfall::Cancelled(_), .. })
     ));
+}
+
+#[test]
+fn a_log_density_sees_only_points_within_the_body() {
+    // Dirichlet laws with much of their mass within rounding of a side.
+    let spiky = |weights: &[f64]| {
+        assert!(weights.iter().all(|&weight| weight > 0.0), "{weights:?}");
+        weights.iter().map(|weight| -0.9 * weight.ln()).sum()
+    };
+    let simplex = |relation| {
+        let mut body = orthant(4);
+        body.constrain((0..4).map(|j| (j, 1.0)), relation, 1.0).unwrap();
+        body
+    };
+    let (flat, full) = (simplex(Relation::Equal), simplex(Relation::AtMost));
+    let with_rest = move |x: &[f64]| spiky(&[x, &[1.0 - x.iter().sum::<f64>()]].concat());
+    for (body, target) in
+        [(flat, Target::from_log_density(spiky)), (full, Target::from_log_density(with_rest))]
+    {
+        let mut sampler = Sampler::new(&body, &target, 4, &Run::new(0)).unwrap();
+        let samples = sampler.draws(5000, &Run::new(0)).unwrap();
+        let least = samples.variable(0).into_iter().fold(1.0, f64::min);
+        assert!((0.0..1e-9).contains(&least), "{least}");
+    }
+}
+
+#[test]
+fn a_cancellation_does_not_wait_for_the_end_of_a_leg() {
+    struct StopAt(usize);
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+
+    impl Observer for StopAt {
+        fn cancelled(&self) -> bool {
+            CALLS.load(Ordering::Relaxed) >= self.0
+        }
+    }
+
+    let target = Target::from_log_density(|x| {
+        CALLS.fetch_add(1, Ordering::Relaxed);
+        -x[0]
+    });
+    let mut sampler = Sampler::new(&Known::cube(3).body(), &target, 4, &Run::new(0)).unwrap();
+    let observer = StopAt(CALLS.load(Ordering::Relaxed) + 1000);
+    let outcome = sampler.draws(5000, &Run::new(0).observed_by(&observer));
+    assert!(matches!(
+        outcome,
+        Err(SampleError::Unconverged { cause: Shortfall::Cancelled(_), .. })
+    ));
+    assert!(CALLS.load(Ordering::Relaxed) < observer.0 + 100);
 }

@@ -1,9 +1,10 @@
 //! One seed gives one answer, wherever and in whatever order the blocks run.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mc_colorings::{CountMethod, CountOptions, Problem, count};
-use mc_core::cluster::{Cluster, WireError, Worker};
+use mc_core::cluster::{Cluster, ClusterFault, WireError, Worker};
 use mc_core::{Accuracy, Cancelled, Run};
 use mc_volume::sample::{Sampler, Target};
 use mc_volume::{Ball, Body, Polytope, VolumeError, VolumeMethod, volume};
@@ -11,10 +12,15 @@ use nalgebra::DMatrix;
 use rand::RngExt;
 use rapidmix_tests::Known;
 
+/// What befalls the replies on their way back.
+type Damage = fn(&mut Vec<Vec<u8>>);
+
 /// Opens the plan afresh for each round, and runs the orders backwards.
 #[derive(Default)]
 struct Backwards {
     orders: AtomicUsize,
+    damage: Option<Damage>,
+    fault: OnceLock<ClusterFault>,
 }
 
 impl Cluster for Backwards {
@@ -30,7 +36,12 @@ impl Cluster for Backwards {
         let mut outputs: Vec<_> =
             orders.iter().rev().map(|order| worker.run(order).unwrap()).collect();
         outputs.reverse();
+        self.damage.iter().for_each(|damage| damage(&mut outputs));
         Ok(outputs)
+    }
+
+    fn fail(&self, fault: ClusterFault) {
+        self.fault.set(fault).unwrap();
     }
 }
 
@@ -68,21 +79,20 @@ fn volumes_travel() {
 }
 
 #[test]
-fn samples_travel_unless_they_hold_a_closure() {
+fn samples_travel() {
     let (simplex, gaussian) =
         (Known::simplex(3).body(), Target::gaussian(vec![0.0; 3], vec![0.3; 3]).unwrap());
-    for (body, target, should_travel) in [
-        (&simplex, &Target::uniform(), true),
-        (&simplex, &gaussian, true),
-        (&die(), &gaussian, true),
-        (&many_facets(), &Target::uniform(), true),
-        (&simplex, &Target::from_log_density(|x| -x[0]), false),
+    for (body, target) in [
+        (&simplex, &Target::uniform()),
+        (&simplex, &gaussian),
+        (&die(), &gaussian),
+        (&many_facets(), &Target::uniform()),
     ] {
         let draws = |run: &Run| {
             let samples = Sampler::new(body, target, 2, run).unwrap().draws(200, run).unwrap();
             samples.chain(1).collect::<Vec<_>>()
         };
-        assert_eq!(travels(draws), should_travel, "{target:?}");
+        assert!(travels(draws), "{target:?}");
     }
 }
 
@@ -120,6 +130,10 @@ fn a_failing_cluster_leaves_the_run_unconverged() {
             assert!(matches!(failure(&newer, mc_volume::PLANS), WireError::Version(_)));
             Err(Cancelled)
         }
+
+        fn fail(&self, fault: ClusterFault) {
+            panic!("{fault}");
+        }
     }
 
     let outcome = volume(
@@ -129,4 +143,30 @@ fn a_failing_cluster_leaves_the_run_unconverged() {
         &Run::new(1).on(&Stranger),
     );
     assert!(matches!(outcome, Err(VolumeError::Unconverged { .. })));
+}
+
+#[test]
+fn a_plan_that_cannot_travel_is_named() {
+    let (cluster, target) = (Backwards::default(), Target::from_log_density(|x| -x[0]));
+    let run = Run::new(1).on(&cluster);
+    let mut sampler = Sampler::new(&Known::simplex(3).body(), &target, 2, &run).unwrap();
+    assert!(sampler.draws(200, &run).is_err());
+    assert!(matches!(cluster.fault.get(), Some(ClusterFault::Unsendable { plan: "legs", .. })));
+}
+
+#[test]
+fn damaged_replies_are_named() {
+    let damages: [(Damage, &str); 4] = [
+        (|replies| replies[1].truncate(3), "reply for block 1 cannot be decoded"),
+        (|replies| replies[0].extend([0, 0]), "2 bytes are left over"),
+        (|replies| replies.truncate(1), "1 replies to 2 orders"),
+        (|replies| replies.push(replies[0].clone()), "3 replies to 2 orders"),
+    ];
+    for (damage, expected) in damages {
+        let cluster = Backwards { damage: Some(damage), ..Backwards::default() };
+        let (run, body) = (Run::new(1).on(&cluster), Known::simplex(3).body());
+        assert!(Sampler::new(&body, &Target::uniform(), 2, &run).unwrap().draws(9, &run).is_err());
+        let message = cluster.fault.get().unwrap().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
 }

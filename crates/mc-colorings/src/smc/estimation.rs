@@ -288,6 +288,6 @@ impl Plan for Estimation<'_> {
 
     #[cfg(feature = "serde")]
     fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        mc_core::cluster::Parcel::new(self)
+        Some(mc_core::cluster::Parcel::new(self))
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Parcel;
+use super::{ClusterFault, Packed, Parcel};
 use crate::{Plan, stream};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -31,14 +31,29 @@ pub enum WireError {
 }
 
 impl<P: Portable> Parcel<P> {
-    /// It is `None` if the plan holds something that cannot travel, such as a closure.
-    pub fn new(plan: &P) -> Option<Self> {
-        Some(Self {
-            plan: postcard::to_stdvec(&((VERSION, P::NAME), plan)).ok()?,
-            pack: |seed, index, block| postcard::to_stdvec(&(seed, index, block)).ok(),
-            unpack: |output| postcard::from_bytes(output).ok(),
-        })
+    /// Packs a plan. If it holds something that cannot travel, such as a closure, the first round tells
+    /// the cluster so.
+    pub fn new(plan: &P) -> Self {
+        Self {
+            plan: pack::<P>(&((VERSION, P::NAME), plan)),
+            pack: |seed, index, block| pack::<P>(&(seed, index, block)),
+            unpack,
+        }
     }
+}
+
+fn pack<P: Portable>(value: &impl Serialize) -> Packed {
+    postcard::to_stdvec(value)
+        .map_err(|error| ClusterFault::Unsendable { plan: P::NAME, cause: error.to_string() })
+}
+
+fn unpack<T: DeserializeOwned>(block: u64, reply: &[u8]) -> Result<T, ClusterFault> {
+    let cause = match postcard::take_from_bytes(reply) {
+        Ok((output, [])) => return Ok(output),
+        Ok((_, rest)) => format!("{} bytes are left over", rest.len()),
+        Err(error) => error.to_string(),
+    };
+    Err(ClusterFault::Undecodable { block, cause })
 }
 
 /// A type of plan that a [`Worker`] can open.

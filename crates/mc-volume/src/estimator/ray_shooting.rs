@@ -242,7 +242,7 @@ impl Plan for RayShooting {
 
     #[cfg(feature = "serde")]
     fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        mc_core::cluster::Parcel::new(self)
+        Some(mc_core::cluster::Parcel::new(self))
     }
 }
 

@@ -146,7 +146,7 @@ impl Plan for Rejection<'_> {
 
     #[cfg(feature = "serde")]
     fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        mc_core::cluster::Parcel::new(self)
+        Some(mc_core::cluster::Parcel::new(self))
     }
 }
 

@@ -56,10 +56,12 @@ impl Chains {
                 step_work: self.step_work,
                 steps,
                 progress,
+                observer: Some(run.observer),
             },
         });
         self.positions.clone_from(&tally.positions);
         self.step_work = tally.step_work;
+        let ending = if tally.is_cut { Err(Cancelled) } else { ending };
         (tally, ending)
     }
 }

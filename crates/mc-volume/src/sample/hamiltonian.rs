@@ -3,17 +3,19 @@
 //! Each part keeps volume and is reversible, so a Metropolis test on the energy makes it exact.
 
 use faer::Mat;
-use mc_core::Stream;
+use mc_core::{Cancelled, Stream};
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use super::walker::{Track, Tuning};
+use super::walker::{Listener, Track, Tuning};
 use crate::algebra::dense::{add_scaled, dot, multiply, project};
 use crate::prepare::Potential;
 use crate::walk::gaussian;
 
 /// The most rows for which the products of the normals are kept.
 const MAX_GRAM: usize = 4096;
+/// A drift listens for a cancellation each time that it has made this many reflections.
+const LONG_DRIFT: usize = 32;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -51,8 +53,9 @@ impl Hamiltonian {
         start: &[f64],
         steps: usize,
         Tuning { length, flights, leap }: Tuning,
+        listener: &mut Listener,
         rng: &mut Stream,
-    ) -> Track {
+    ) -> Result<Track, Cancelled> {
         let (mut point, mut track) = (start.to_vec(), Track::new(start.len(), steps));
         let mut slack = self.slacks(&point);
         for step in (0..steps * flights).map(|flight| flight / flights) {
@@ -65,8 +68,13 @@ impl Hamiltonian {
                 velocity,
                 slack: slack.clone(),
             };
-            let rise =
-                self.integrate(&mut phase, duration / leaps, leaps as usize, &mut track.work);
+            let rise = self.integrate(
+                &mut phase,
+                duration / leaps,
+                leaps as usize,
+                &mut track.work,
+                listener,
+            )?;
             let new_slack = self.slacks(&phase.point);
             if rise.is_some_and(|rise| rise < rng.sample::<f64, _>(Exp1))
                 && new_slack.iter().all(|&slack| slack > 1e-9)
@@ -77,7 +85,7 @@ impl Hamiltonian {
             }
             track.positions.col_as_slice_mut(step).copy_from_slice(&point);
         }
-        track
+        Ok(track)
     }
 
     fn slacks(&self, point: &[f64]) -> Vec<f64> {
@@ -85,7 +93,14 @@ impl Hamiltonian {
     }
 
     /// The rise in energy, unless a corner was too sharp to leave.
-    fn integrate(&self, phase: &mut Phase, leap: f64, leaps: usize, work: &mut f64) -> Option<f64> {
+    fn integrate(
+        &self,
+        phase: &mut Phase,
+        leap: f64,
+        leaps: usize,
+        work: &mut f64,
+        listener: &mut Listener,
+    ) -> Result<Option<f64>, Cancelled> {
         let energy = |phase: &Phase| {
             self.potential.energy(&phase.point, &self.potential.gradient(&phase.point))
                 + dot(&phase.velocity, &phase.velocity) / 2.0
@@ -108,10 +123,12 @@ impl Hamiltonian {
                 }
             }
             if done < leaps {
-                *work += (self.drift(phase, leap)? * (2 * m + d + 40)) as f64;
+                let Some(segments) = self.drift(phase, leap, listener)? else { return Ok(None) };
+                *work += (segments * (2 * m + d + 40)) as f64;
+                listener.check(*work)?;
             }
         }
-        Some(energy(phase) - before)
+        Ok(Some(energy(phase) - before))
     }
 
     /// Flies straight for a time, and returns the number of segments.
@@ -119,8 +136,12 @@ impl Hamiltonian {
         &self,
         Phase { point, velocity, slack, speed }: &mut Phase,
         mut left: f64,
-    ) -> Option<usize> {
+        listener: &Listener,
+    ) -> Result<Option<usize>, Cancelled> {
         for segments in 1..1000 * (point.len() + 100) {
+            if segments.is_multiple_of(LONG_DRIFT) {
+                listener.check_now()?;
+            }
             let (mut time, mut facet) = (left, None);
             for (i, (slack, speed)) in slack.iter().zip(&*speed).enumerate() {
                 if slack.max(0.0) < time * speed {
@@ -129,7 +150,7 @@ impl Hamiltonian {
             }
             add_scaled(point, time, velocity);
             add_scaled(slack, -time, speed);
-            let Some(facet) = facet else { return Some(segments) };
+            let Some(facet) = facet else { return Ok(Some(segments)) };
             let normal = self.normals.col_as_slice(facet);
             let impulse = -2.0 * speed[facet] / dot(normal, normal);
             add_scaled(velocity, impulse, normal);
@@ -139,6 +160,6 @@ impl Hamiltonian {
             }
             left -= time;
         }
-        None
+        Ok(None)
     }
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use faer::Mat;
-use mc_core::{Plan, Round, Stream};
+use mc_core::{Cancelled, Observer, Plan, Round, Stream};
 
-use super::walker::{Track, Tuning, Walker};
+use super::walker::{Listener, Track, Tuning, Walker};
 use crate::prepare::Region;
 
 /// The most work in one block, in about nanoseconds, and the most numbers.
@@ -16,7 +16,7 @@ pub(crate) struct Legs<'a> {
     pub(super) region: Cow<'a, Region>,
     pub(super) walker: Cow<'a, Walker>,
     pub(super) tuning: Tuning,
-    /// No block reads it, so a worker keeps one plan from call to call.
+    /// No block's output depends on it, so a worker keeps one plan from call to call.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) journey: Journey<'a>,
 }
@@ -28,6 +28,8 @@ pub(super) struct Journey<'a> {
     pub(super) step_work: f64,
     pub(super) steps: usize,
     pub(super) progress: [f64; 2],
+    /// What may cut a leg short. A worker has none.
+    pub(super) observer: Option<&'a dyn Observer>,
 }
 
 #[derive(Default)]
@@ -39,6 +41,8 @@ pub(crate) struct Tally {
     /// The sums of those of every [`Track`].
     pub(super) rejections: usize,
     pub(super) hits: Vec<u32>,
+    /// Whether a leg was cut short, and so dropped.
+    pub(super) is_cut: bool,
     /// The steps of the last chain.
     done: usize,
 }
@@ -55,7 +59,7 @@ pub(crate) struct Leg {
 impl Plan for Legs<'_> {
     type Block = Leg;
     /// The chain, and its track.
-    type Output = (usize, Track);
+    type Output = Result<(usize, Track), Cancelled>;
     type Tally = Tally;
 
     fn start(&self) -> Tally {
@@ -77,17 +81,22 @@ impl Plan for Legs<'_> {
         };
         let progress = [tally.done, tally.done + steps]
             .map(|done| from + (to - from) * done as f64 / all as f64);
-        (steps > 0).then(|| Round {
+        (steps > 0 && !tally.is_cut).then(|| Round {
             blocks: tally.positions.iter().enumerate().map(leg).collect(),
             progress,
         })
     }
 
-    fn run_block(&self, Leg { chain, steps, positions }: Leg, rng: &mut Stream) -> (usize, Track) {
-        (chain, self.walker.run(&self.region, &positions, steps, self.tuning, rng))
+    fn run_block(&self, Leg { chain, steps, positions }: Leg, rng: &mut Stream) -> Self::Output {
+        let listener = &mut Listener::new(self.journey.observer.unwrap_or(&()));
+        Ok((chain, self.walker.run(&self.region, &positions, steps, self.tuning, listener, rng)?))
     }
 
-    fn merge(&self, tally: &mut Tally, (chain, track): (usize, Track)) {
+    fn merge(&self, tally: &mut Tally, output: Self::Output) {
+        let Ok((chain, track)) = output else {
+            tally.is_cut = true;
+            return;
+        };
         let steps = track.positions.ncols() / self.walker.lanes();
         for lane in 0..self.walker.lanes() {
             let last = track.positions.col_as_slice((lane + 1) * steps - 1);
@@ -108,6 +117,6 @@ impl Plan for Legs<'_> {
 
     #[cfg(feature = "serde")]
     fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        mc_core::cluster::Parcel::new(self)
+        Some(mc_core::cluster::Parcel::new(self))
     }
 }

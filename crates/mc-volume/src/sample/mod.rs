@@ -15,6 +15,7 @@
 mod billiard;
 pub(crate) mod chains;
 mod error;
+mod fence;
 mod hamiltonian;
 pub(crate) mod legs;
 mod samples;
@@ -72,15 +73,16 @@ impl Sampler {
         if !(1..=MAX_CHAINS).contains(&chains) {
             return Err(SampleError::Argument("there must be from 1 to 1024 chains"));
         }
-        let body = target.prepare(body, run.observer)?;
-        if body.dimension() == 0 {
+        let prepared = target.prepare(body, run.observer)?;
+        if prepared.dimension() == 0 {
             return Ok(Self {
                 chains: None,
                 count: chains,
-                embedding: Embedding::new(&body).into(),
+                embedding: Embedding::new(&prepared).into(),
             });
         }
-        let warm = Chains::warm_up(body, target, chains, run)?;
+        let target = target.fenced(body, &prepared);
+        let warm = Chains::warm_up(prepared, &target, chains, run)?;
         Ok(Self {
             embedding: Embedding::new(warm.body()).into(),
             chains: Some(warm),

@@ -8,12 +8,30 @@ use mc_core::Observer;
 use nalgebra::{DMatrix, DVector};
 
 use super::SampleError;
+use super::fence::Fence;
 use crate::algebra::Number;
 use crate::algebra::dense::{add_scaled, combine, multiply, scale_columns};
 use crate::prepare::Potential;
 use crate::{Body, PrepareError, Prepared, Relation};
 
-pub(super) type LogDensity = Arc<dyn Fn(&[f64]) -> f64 + Send + Sync>;
+/// A user's function, and what keeps it within the body.
+#[derive(Clone)]
+pub(super) struct LogDensity {
+    function: Arc<Function>,
+    fence: Arc<Fence>,
+}
+
+type Function = dyn Fn(&[f64]) -> f64 + Send + Sync;
+
+impl LogDensity {
+    pub(super) fn at(&self, point: &mut [f64], is_near_wall: bool) -> f64 {
+        if self.fence.admits(point, is_near_wall) {
+            (self.function)(point)
+        } else {
+            f64::NEG_INFINITY
+        }
+    }
+}
 
 /// A density in the user's coordinates, restricted to the body and measured within its affine hull.
 #[derive(Clone, Default)]
@@ -90,9 +108,19 @@ impl Target {
     }
 
     /// Any density, by its logarithm up to a constant. It may be −∞, and NaN counts as that. The body
-    /// must be bounded, and no gradient is needed.
+    /// must be bounded, and no gradient is needed. It is called only at points that keep the body's
+    /// inequalities, and strictly so unless one holds with equality all over the body.
     pub fn from_log_density(log_density: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
-        Self(Law::Custom(Arc::new(log_density)))
+        Self(Law::Custom(LogDensity { function: Arc::new(log_density), fence: Arc::default() }))
+    }
+
+    /// The same law, with any log-density kept within a body.
+    pub(super) fn fenced(&self, body: &Body, prepared: &Prepared) -> Self {
+        let mut target = self.clone();
+        if let Law::Custom(density) = &mut target.0 {
+            density.fence = Fence::new(body, prepared).into();
+        }
+        target
     }
 
     /// Prepares the body. An unbounded one is first cut off where less than 10⁻²⁰ of the mass lies beyond.

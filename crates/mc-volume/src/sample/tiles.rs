@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use mc_core::Stream;
+use mc_core::{Cancelled, Stream};
 use nalgebra::DVector;
 use rand::RngExt;
 
-use super::walker::{Track, Tuning};
+use super::walker::{Listener, Track, Tuning};
 use crate::algebra::dense::{add_scaled, dot, norm};
 use crate::body::Affine;
 use crate::generators::{Cell, Tiling};
@@ -108,14 +108,21 @@ impl Tiles {
         start: &[f64],
         steps: usize,
         Tuning { length, flights, .. }: Tuning,
+        listener: &mut Listener,
         rng: &mut Stream,
-    ) -> Track {
+    ) -> Result<Track, Cancelled> {
         let (mut at, mut track) = (self.locate(start), Track::new(start.len(), steps));
         for step in 0..steps {
-            (0..flights).for_each(|_| self.fly(&mut at, length, f64::INFINITY, |_, _, _| {}, rng));
+            for _ in 0..flights {
+                listener.check_now()?;
+                self.fly(&mut at, length, f64::INFINITY, |_, _, _| {}, rng);
+            }
             track.positions.col_as_slice_mut(step).copy_from_slice(&at.point);
         }
-        Track { work: (at.cell.pivots + steps * flights) as f64 * self.crossing_cost(), ..track }
+        Ok(Track {
+            work: (at.cell.pivots + steps * flights) as f64 * self.crossing_cost(),
+            ..track
+        })
     }
 }
 

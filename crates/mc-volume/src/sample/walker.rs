@@ -3,7 +3,7 @@
 use std::fmt;
 
 use faer::Mat;
-use mc_core::Stream;
+use mc_core::{Cancelled, Observer, Stream};
 
 use super::Target;
 use super::billiard::Confined;
@@ -67,6 +67,35 @@ impl Track {
     }
 }
 
+/// Asks an observer now and then within a leg, since a single step may take minutes.
+pub(super) struct Listener<'a> {
+    observer: &'a dyn Observer,
+    /// The work at which to ask next.
+    due: f64,
+}
+
+impl<'a> Listener<'a> {
+    /// The work between two questions, in about nanoseconds.
+    const INTERVAL: f64 = 1e6;
+
+    pub(super) fn new(observer: &'a dyn Observer) -> Self {
+        Self { observer, due: Self::INTERVAL }
+    }
+
+    /// Takes the work of the leg so far.
+    pub(super) fn check(&mut self, work: f64) -> Result<(), Cancelled> {
+        if work < self.due {
+            return Ok(());
+        }
+        self.due = work + Self::INTERVAL;
+        self.check_now()
+    }
+
+    pub(super) fn check_now(&self) -> Result<(), Cancelled> {
+        self.observer.check()
+    }
+}
+
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Walker {
@@ -112,14 +141,15 @@ impl Walker {
         start: &Mat<f64>,
         steps: usize,
         tuning: Tuning,
+        listener: &mut Listener,
         rng: &mut Stream,
-    ) -> Track {
+    ) -> Result<Track, Cancelled> {
         let first = start.col_as_slice(0);
         match self {
-            Self::Billiard(walk) => walk.run(start, steps, tuning, rng),
-            Self::RayShooting(walk) => walk.run(first, steps, tuning, rng),
-            Self::Hamiltonian(walk) => walk.run(first, steps, tuning, rng),
-            Self::Slice(walk) => walk.run(region, first, steps, tuning.flights, rng),
+            Self::Billiard(walk) => Ok(walk.run(start, steps, tuning, rng)),
+            Self::RayShooting(walk) => walk.run(first, steps, tuning, listener, rng),
+            Self::Hamiltonian(walk) => walk.run(first, steps, tuning, listener, rng),
+            Self::Slice(walk) => walk.run(region, first, steps, tuning.flights, listener, rng),
         }
     }
 }

@@ -97,7 +97,9 @@ impl Chains {
         for draws in (0..16).map(|doublings| 8 << doublings) {
             self.stage(draws.min(1 + (1 << 22) / self.body.dimension().pow(2)), run)?;
             let Walker::Slice(slice) = &self.walker else { return Ok(()) };
-            let has_density = |position: &Mat<f64>| slice.has_density_at(position.col_as_slice(0));
+            let has_density = |position: &Mat<f64>| {
+                slice.has_density_at(&self.body.region, position.col_as_slice(0))
+            };
             if let Some(found) =
                 self.positions.iter().find(|position| has_density(position)).cloned()
             {

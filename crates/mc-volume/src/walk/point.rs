@@ -39,6 +39,10 @@ impl Point {
         &self.position
     }
 
+    pub(crate) fn image(&self) -> &[f64] {
+        &self.image
+    }
+
     pub(crate) fn origin_of(region: &Region) -> Self {
         Self::at(region, vec![0.0; region.dimension()])
     }
@@ -56,7 +60,7 @@ impl Point {
 
     /// Moves by `step` along a line if that stays inside. `slope` is the direction's image.
     pub(super) fn try_move(&mut self, region: &Region, line: Line, step: f64) -> bool {
-        self.try_move_if(region, line, step, &mut |_| true)
+        self.try_move_if(region, line, step, &mut |_, _| true)
     }
 
     #[inline]
@@ -65,11 +69,11 @@ impl Point {
         region: &Region,
         line: Line,
         step: f64,
-        accept: &mut impl FnMut(f64) -> bool,
+        accept: &mut impl FnMut(f64, &[f64]) -> bool,
     ) -> bool {
         let moved = self.image.iter().zip(line.slope).map(|(image, slope)| image + step * slope);
         self.trial.iter_mut().zip(moved).for_each(|(trial, moved)| *trial = moved);
-        if !(region.admits(&self.trial) && accept(step)) {
+        if !(region.admits(&self.trial) && accept(step, &self.trial)) {
             return false;
         }
         add_scaled(&mut self.position, step, line.direction);
@@ -92,15 +96,16 @@ impl Point {
         chord: Chord,
         rng: &mut R,
     ) {
-        self.shrink(region, line, chord, |_| true, rng);
+        self.shrink(region, line, chord, |_, _| true, rng);
     }
 
-    /// The same among the steps that pass a test, which step 0 must. Returns whether it moved.
+    /// The same among the steps that pass a test, which step 0 must. The test also gets the image of
+    /// the end. Returns whether it moved.
     pub(crate) fn slice<R: Rng + ?Sized>(
         &mut self,
         region: &Region,
         line: Line,
-        accept: impl FnMut(f64) -> bool,
+        accept: impl FnMut(f64, &[f64]) -> bool,
         rng: &mut R,
     ) -> bool {
         self.shrink(region, line, region.chord(&self.image, line.slope), accept, rng)
@@ -111,7 +116,7 @@ impl Point {
         region: &Region,
         line: Line,
         mut chord: Chord,
-        mut accept: impl FnMut(f64) -> bool,
+        mut accept: impl FnMut(f64, &[f64]) -> bool,
         rng: &mut R,
     ) -> bool {
         for _ in 0..MAX_MISSES {

@@ -200,7 +200,7 @@ impl Plan for NestedBalls<'_> {
 
     #[cfg(feature = "serde")]
     fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        mc_core::cluster::Parcel::new(self)
+        Some(mc_core::cluster::Parcel::new(self))
     }
 }
 
