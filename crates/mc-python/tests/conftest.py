@@ -1,11 +1,21 @@
 import json
 import os
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[3]
+
+
+@contextmanager
+def promptly():
+    """The promise is 2 s. This allows for a busy machine, and tells that from not stopping."""
+    start = time.monotonic()
+    yield
+    assert time.monotonic() - start < 10
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """What every call promises: results that print and pickle, a free interpreter, and Ctrl-C."""
 
 import _thread
+import os
 import pickle
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import time
 import networkx as nx
 import pandas as pd
 import pytest
+from conftest import promptly
 
 import rapidmix
 from rapidmix import expander
@@ -64,6 +66,14 @@ ENDLESS = {
         nx.cycle_graph(300), 5, draws=10**6, method="glauber", **options
     ),
     "prime": lambda **options: rapidmix.is_prime(2**9689 - 1, 1e-300, **options),
+    "long prime": lambda **options: rapidmix.is_prime(2**23209 - 1, **options),
+    "normal": lambda **options: rapidmix.sample(
+        bounds=[(0, 1)] * 500, target=rapidmix.Gaussian(3, 0.001), ess=1e5, **options
+    ),
+    "slow density": lambda **options: rapidmix.sample(
+        bounds=[(0, 1)] * 2, target=lambda _: time.sleep(0.05) or 0.0, **options
+    ),
+    "expander": lambda **options: expander.random_regular(3 * 10**6, 3, **options),
     "amplify": lambda **options: rapidmix.amplify(
         lambda _: time.sleep(0.1) is None, 9, 0.49, 1e-9, **options
     ),
@@ -76,15 +86,43 @@ def test_ctrl_c_from_another_thread_stops_a_call(name):
     # A job that a shell put in the background starts out ignoring Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt) as caught:
+    with promptly(), pytest.raises(KeyboardInterrupt) as caught:
         ENDLESS[name](time_limit=60)
     assert not isinstance(caught.value.__context__, rapidmix.UnconvergedError)
 
 
-@pytest.mark.parametrize("name", ["count", "colorings", "prime", "amplify"])
+@pytest.mark.parametrize("name", ENDLESS)
 def test_a_time_limit_stops_a_call(name):
-    with pytest.raises(rapidmix.UnconvergedError, match="stopped"):
+    with promptly(), pytest.raises(rapidmix.UnconvergedError, match="stopped"):
         ENDLESS[name](time_limit=0.2)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs named pipes")
+@pytest.mark.parametrize("call", [rapidmix.FiniteChain, expander.check])
+def test_a_step_that_cannot_listen_is_left_behind(call, tmp_path):
+    os.mkfifo(tmp_path / "silent")
+    with promptly(), pytest.raises(rapidmix.UnconvergedError, match="stopped"):
+        call(tmp_path / "silent", time_limit=0.1, threads=1)
+    assert expander.check(PETERSEN, threads=1).lambda2 == pytest.approx(1 / 3)
+    (tmp_path / "silent").write_text("")
+
+
+@pytest.mark.parametrize(
+    ("write", "start"),
+    [
+        (lambda path: rapidmix.sample(bounds=(0, 1), draws=40).report(path), "<!doctype"),
+        (lambda path: rapidmix.FiniteChain(PETERSEN).analyze(plot=path), "<svg"),
+        (lambda path: expander.margulis(3).save(path), "%%matrixmarket"),
+    ],
+)
+def test_writers_take_a_dash_and_a_dangling_link(write, start, tmp_path, capfd, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("-")
+    assert capfd.readouterr().out.lower().startswith(start)
+    (tmp_path / "link").symlink_to("new")
+    write(tmp_path / "link")
+    assert (tmp_path / "new").read_text().lower().startswith(start)
+    assert sorted(os.listdir()) == ["link", "new"]
 
 
 def test_progress_reaches_a_function_which_may_stop_the_call():

@@ -35,9 +35,23 @@ def test_a_walk_rests_in_proportion_to_weighted_degree():
     graph = nx.MultiGraph([("a", "b"), ("a", "b"), ("b", "c", {"weight": 3}), ("c", "c")])
     analysis = rapidmix.FiniteChain(graph).analyze()
     assert analysis.to_pandas()[0].to_dict() == pytest.approx(
-        {"a": 2 / 12, "b": 5 / 12, "c": 5 / 12}
+        {"a": 2 / 11, "b": 5 / 11, "c": 4 / 11}
     )
     assert analysis.reversible
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.MultiGraph])
+def test_a_loop_counts_once_as_in_networkx(kind):
+    graph = kind([(0, 1), (0, 0)])
+    for walk in [graph, graph.to_directed()]:
+        assert rapidmix.FiniteChain(walk).stationary() == pytest.approx([2 / 3, 1 / 3])
+
+
+def test_an_entry_that_is_negative_by_rounding_is_zero():
+    matrix = np.array([[0.9, 0.1, 1 - 0.9 - 0.1], [0.1, 0.8, 0.1], [0, 0.2, 0.8]])
+    assert matrix.min() < 0
+    for form in [matrix, scipy.sparse.csr_array(matrix)]:
+        assert rapidmix.FiniteChain(form).stationary() == pytest.approx([0.4, 0.4, 0.2])
 
 
 def test_several_closed_classes():

@@ -3,11 +3,13 @@
 import multiprocessing
 import os
 import signal
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import networkx as nx
 import numpy as np
 import pytest
+from conftest import promptly
 from distributed import Client, LocalCluster
 
 import rapidmix
@@ -68,8 +70,9 @@ class Counting(ThreadPoolExecutor):
     tasks = with_plan = 0
 
     def submit(self, function, key, orders, plan):
+        future = super().submit(function, key, orders, plan)
         self.tasks, self.with_plan = self.tasks + 1, self.with_plan + (plan is not None)
-        return super().submit(function, key, orders, plan)
+        return future
 
 
 @pytest.mark.parametrize("job", [volume, sample, count])
@@ -97,6 +100,39 @@ def test_the_failure_of_an_executor_passes_through(data):
     executor.shutdown()
     with pytest.raises(RuntimeError, match="after shutdown"):
         volume(data, executor=executor)
+
+
+def test_tasks_that_a_shutdown_cancels_are_named(data):
+    executor, gate = Counting(1), threading.Event()
+    ThreadPoolExecutor.submit(executor, gate.wait)
+
+    def shut_down_once_queued(_):
+        if executor.tasks == 4:
+            executor.shutdown(wait=False, cancel_futures=True)
+
+    try:
+        with promptly(), pytest.raises(rapidmix.ClusterError, match="cancelled a task"):
+            sample(data, executor=executor, progress=shut_down_once_queued, time_limit=30)
+    finally:
+        gate.set()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda outputs: [output[:3] for output in outputs], "block 0 cannot be decoded"),
+        (lambda outputs: outputs * 2, "a task of 1 blocks gave"),
+        (lambda _: "done", "gave 'done'"),
+        (lambda _: None, "gave None"),
+    ],
+)
+def test_a_damaged_reply_is_named(damage, message, data):
+    class Damaging(ThreadPoolExecutor):
+        def submit(self, function, *arguments):
+            return super().submit(lambda: (outputs := function(*arguments)) and damage(outputs))
+
+    with Damaging(1) as executor, pytest.raises(rapidmix.ClusterError, match=message):
+        sample(data, executor=executor)
 
 
 @pytest.fixture(scope="module")
@@ -137,3 +173,15 @@ def test_dask_agrees_though_a_worker_is_killed_in_mid_run(job, size, data, clien
 def test_a_time_limit_holds_on_a_cluster(data, client):
     with pytest.raises(rapidmix.UnconvergedError, match="stopped"):
         volume(data, error=1e-3, executor=client, time_limit=1)
+
+
+@pytest.mark.parametrize("job", [volume, sample, count])
+def test_a_time_limit_holds_though_a_worker_is_paused(job, data, client):
+    client.wait_for_workers(2, timeout=60)
+    paused = min(tasks_run(client))
+    os.kill(paused, signal.SIGSTOP)
+    try:
+        with promptly(), pytest.raises(rapidmix.UnconvergedError, match="stopped"):
+            job(data, executor=client, time_limit=1)
+    finally:
+        os.kill(paused, signal.SIGCONT)

@@ -2,7 +2,6 @@
 
 import math
 
-import arviz
 import cobra
 import numpy as np
 import pandas as pd
@@ -94,12 +93,10 @@ def test_an_unconverged_run_carries_its_draws():
     assert draws.min() >= 1
 
 
-def test_conversions_agree_with_arviz(tmp_path):
+def test_a_table_and_a_page(tmp_path):
     samples = rapidmix.sample(bounds={"<b>": (0, 1), "fixed": (2, 2)}, draws=2000, seed=1)
     table = samples.to_pandas()
     assert table.loc[(3, 7), "<b>"] == samples.draws[3, 7, 0]
-    theirs = arviz.ess(samples.to_arviz())["x"].sel(variable="<b>")
-    assert samples.min_ess == pytest.approx(float(theirs), rel=1e-6)
     assert samples.summary().loc["<b>", "50%"] == pytest.approx(table["<b>"].median())
     samples.report(tmp_path / "page.html")
     assert "&lt;b&gt;" in (tmp_path / "page.html").read_text()

@@ -27,7 +27,15 @@ from . import expander
 from ._amplify import Decision, Plan, amplification_plans, amplify, is_prime
 from ._chain import ChainAnalysis, FiniteChain, StateClass
 from ._colorings import Colorings, Count, count_colorings, sample_colorings
-from ._errors import EmptyError, Error, FormatError, InputError, UnboundedError, UnconvergedError
+from ._errors import (
+    ClusterError,
+    EmptyError,
+    Error,
+    FormatError,
+    InputError,
+    UnboundedError,
+    UnconvergedError,
+)
 from ._graph import Graph, read_graphs
 from ._native import VERSION
 from ._sample import sample
@@ -39,6 +47,7 @@ __version__ = VERSION
 
 __all__ = [
     "ChainAnalysis",
+    "ClusterError",
     "Colorings",
     "Count",
     "Decision",

@@ -24,6 +24,13 @@ def is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def destination(path: Path) -> Path:
+    """A path to write to. It may lead to standard output, so what was printed must go first."""
+    if sys.stdout is not None:
+        sys.stdout.flush()
+    return path
+
+
 def is_sparse(value: object) -> bool:
     return is_a(value, "scipy.sparse", "sparray") or is_a(value, "scipy.sparse", "spmatrix")
 
@@ -90,16 +97,3 @@ def shape(rows: Matrix) -> tuple[int, ...]:
 def _expect_matrix(name: str, sides: tuple[int, ...]) -> None:
     if len(sides) != 2:
         raise InputError(f"{name} must have rows and columns, but its shape is {sides}")
-
-
-def square_frame(frame: Any) -> tuple[Any, list[Any]]:
-    """A data frame with its columns in the order of its rows, and their labels."""
-    rows, columns = list(frame.index), list(frame.columns)
-    numbers = list(range(len(rows)))
-    # Labels that were read from a file are strings in the header, but may be numbers in the index.
-    places = {str(label): place for place, label in enumerate(columns)}
-    if len(places) == len(columns) == len(rows) and places.keys() == set(map(str, rows)):
-        return frame.iloc[:, [places[str(label)] for label in rows]], rows
-    if numbers not in (rows, columns):
-        raise InputError("the rows and the columns of the data frame must have the same labels")
-    return frame, columns if rows == numbers else rows

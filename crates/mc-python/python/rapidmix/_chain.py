@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from . import _arrays, _graph, _native
+import numpy as np
+
+from . import _arrays, _frames, _graph, _native
 from ._arrays import Compressed, Floats, MatrixLike, Path
 from ._errors import InputError
 from ._result import Distance, Range, Result, settle
@@ -70,6 +72,20 @@ class ChainAnalysis(Result):
         yield "mixing time", None if self.mixing_time is None else f"{self.mixing_time}{goal}"
 
 
+def _from_frame(frame: Any, transpose: bool) -> tuple[Any, list[Hashable]]:
+    if _frames.end_columns(frame):
+        raise InputError(
+            "the data frame lists transitions, one to a row; pass a square table, or the graph "
+            "from networkx.from_pandas_edgelist"
+        )
+    if not transpose:
+        return _frames.square_frame(frame, fill=True)
+    if frame.shape[0] < frame.shape[1]:
+        return _frames.square_frame(frame.T, fill=True)
+    square, labels = _frames.square_frame(frame)
+    return square.T, labels
+
+
 class FiniteChain:
     """A Markov chain with a transition matrix, dense or sparse.
 
@@ -84,9 +100,10 @@ class FiniteChain:
     normalize
         The entries are weights or counts, to be divided by their sums.
     weight
-        The attribute that weights the edges of a graph. A vertex with no way out stays put.
+        The attribute that weights the edges of a graph. A loop counts once, as in networkx, and a
+        vertex with no way out stays put.
     threads, time_limit, progress
-        For each later question. See `help(rapidmix)`.
+        For reading a file, and for each later question. See `help(rapidmix)`.
 
     A question that is out of reach raises `UnconvergedError`.
     """
@@ -105,25 +122,30 @@ class FiniteChain:
         time_limit: float | None = None,
         progress: Progress = None,
     ) -> None:
+        self._options = (threads, time_limit, progress)
         labels: Sequence[Hashable] | None = None
         if isinstance(matrix, str | os.PathLike):
-            self._chain, labels = _native.Chain.read(matrix, transpose, normalize)
+            with self._run() as run:
+                self._chain, labels = _native.Chain.read(matrix, transpose, normalize, run)
         elif _graph.is_networkx(matrix):
             is_directed = matrix.is_directed()
             graph = _graph.load(
                 matrix.reverse(False) if transpose and is_directed else matrix, weight
             )
+            if not is_directed:
+                # A loop is one way out in networkx's walk, but a `Graph` counts it at both ends.
+                is_loop = graph.edges[:, 0] == graph.edges[:, 1]
+                graph = replace(graph, weights=np.where(is_loop, graph.weights / 2, graph.weights))
             self._chain, labels = _native.Chain.walk(graph, is_directed), graph.vertices
         else:
             if _arrays.is_a(matrix, "pandas", "DataFrame"):
-                matrix, labels = _arrays.square_frame(matrix)
-            if transpose:
+                matrix, labels = _from_frame(matrix, transpose)
+            elif transpose:
                 matrix = (
                     matrix if _arrays.is_sparse(matrix) else _arrays.dense("matrix", matrix)
                 ).T
             self._chain = _native.Chain(_arrays.matrix("matrix", matrix), normalize)
         self.states = labels or range(self._chain.states)
-        self._options = (threads, time_limit, progress)
 
     def __repr__(self) -> str:
         return f"<FiniteChain of {len(self.states)} states>"
@@ -187,7 +209,9 @@ class FiniteChain:
         answer is out of reach, the `partial` of the `UnconvergedError` has the others.
         """
         with self._run() as run:
-            found, shortfall = self._chain.analyze(epsilon, distance, plot, run)
+            found, shortfall = self._chain.analyze(
+                epsilon, distance, plot and _arrays.destination(plot), run
+            )
         has_laws, cut = found.pop("has_laws"), found.pop("bottleneck")
         analysis = ChainAnalysis(
             states=self.states,

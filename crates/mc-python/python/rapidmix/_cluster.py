@@ -4,18 +4,23 @@ A plan may be large, so tasks name it by a key. A worker that lacks it says so, 
 out again with the plan inside.
 """
 
+import contextlib
 import hashlib
+import reprlib
 import threading
+import time
 from concurrent.futures import FIRST_EXCEPTION, Executor, Future, wait
 from typing import Any, Protocol, TypeAlias
 
 from ._arrays import is_a
-from ._errors import InputError
+from ._errors import ClusterError, InputError
 from ._native import Worker
 
 _MAX_TASKS = 256
 _MAX_PLANS = 4
 _POLL_SECONDS = 0.05
+_DELIVERY_SECONDS = 5.0
+"""How long tasks are held back for a plan that some worker has yet to take."""
 
 
 class DaskClient(Protocol):
@@ -46,6 +51,12 @@ def run_blocks(key: bytes, orders: list[bytes], plan: bytes | None) -> list[byte
     return None if kept is None else kept.run(orders)
 
 
+def _deliver(client: DaskClient, key: bytes, plan: bytes) -> None:
+    # This only saves time. A client that is broken says so when it is given a task.
+    with contextlib.suppress(Exception):
+        client.run(keep_plan, key, plan, on_error="ignore")
+
+
 class Cluster:
     """An executor, as Rust's driver sees it."""
 
@@ -57,14 +68,28 @@ class Cluster:
             raise InputError(f"executor must be an Executor or a Dask client, not {executor!r}")
         self._executor: Executor = executor
         self._plan = self._key = b""
+        self._delivery: threading.Thread | None = None
+        self._due = 0.0
 
     def start(self, plan: bytes, orders: list[bytes]) -> "Round":
         if plan != self._plan:
             self._plan, self._key = plan, hashlib.blake2b(plan, digest_size=16).digest()
             if self._client is not None:
                 # One copy straight to each worker, in place of one through the scheduler per task.
-                self._client.run(keep_plan, self._key, plan, on_error="ignore")
+                # It takes as long as the slowest worker, which may be paused, so it has a thread.
+                self._delivery = threading.Thread(
+                    target=_deliver, args=(self._client, self._key, plan), daemon=True
+                )
+                self._delivery.start()
+                self._due = time.monotonic() + _DELIVERY_SECONDS
         return Round(self, orders)
+
+    def is_ready(self) -> bool:
+        """Waits a moment for the workers to get the plan, and says whether tasks should go out."""
+        if self._delivery is None or time.monotonic() > self._due:
+            return True
+        self._delivery.join(_POLL_SECONDS)
+        return not self._delivery.is_alive()
 
     def submit(self, orders: list[bytes], with_plan: bool) -> "Future[list[bytes] | None]":
         plan = self._plan if with_plan else None
@@ -80,19 +105,35 @@ class Round:
         self._done = 0
         # Long blocks come first, so they are dealt out in turn.
         tasks = min(len(orders), _MAX_TASKS)
-        shares = (slice(task, None, tasks) for task in range(tasks))
-        self._pending = {cluster.submit(orders[share], False): share for share in shares}
+        self._unsent = [slice(task, None, tasks) for task in range(tasks)]
+        self._pending: dict[Future[list[bytes] | None], tuple[slice, bool]] = {}
 
     def wait(self) -> int:
         """Waits a moment, and returns the number of blocks that are done."""
-        for future in wait(self._pending, _POLL_SECONDS, FIRST_EXCEPTION).done:
-            share, outputs = self._pending.pop(future), future.result()
-            if outputs is None:
-                self._pending[self._cluster.submit(self._orders[share], True)] = share
-            else:
-                self._outputs[share] = outputs
-                self._done += len(outputs)
+        if self._unsent and self._cluster.is_ready():
+            for share in self._unsent:
+                self._send(share, with_plan=False)
+            self._unsent = []
+        wait(self._pending, _POLL_SECONDS, FIRST_EXCEPTION)
+        # `wait` does not list the futures that a shutdown has cancelled.
+        for future in [future for future in self._pending if future.done()]:
+            if future.cancelled():
+                raise ClusterError("the executor cancelled a task, as it does when it is shut down")
+            self._receive(*self._pending.pop(future), future.result())
         return self._done
+
+    def _send(self, share: slice, with_plan: bool) -> None:
+        self._pending[self._cluster.submit(self._orders[share], with_plan)] = (share, with_plan)
+
+    def _receive(self, share: slice, had_plan: bool, outputs: object) -> None:
+        if outputs is None and not had_plan:
+            self._send(share, with_plan=True)
+            return
+        ordered = len(self._orders[share])
+        if not isinstance(outputs, list) or list(map(type, outputs)) != [bytes] * ordered:
+            raise ClusterError(f"a task of {ordered} blocks gave {reprlib.repr(outputs)}")
+        self._outputs[share] = outputs
+        self._done += ordered
 
     def outputs(self) -> list[bytes]:
         return self._outputs

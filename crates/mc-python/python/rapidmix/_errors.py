@@ -67,3 +67,9 @@ class UnconvergedError(Error, RuntimeError):
     def __init__(self, message: str, partial: Any = None) -> None:
         super().__init__(message)
         self.partial = partial
+
+
+class ClusterError(Error, RuntimeError):
+    """An executor dropped a task, or gave a reply that is not the task's."""
+
+    __module__ = "rapidmix"

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _arrays, _native
+from . import _arrays, _frames, _native
 from ._arrays import Floats, Path, is_a
 from ._errors import FormatError, InputError
+from ._run import Run
 
 if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
 GraphLike: TypeAlias = Any
-"""A path, a networkx graph, an adjacency matrix, a list of pairs, a `Graph` or an expander."""
+"""A path, a networkx graph, an adjacency matrix, a list of edges, a `Graph` or an expander."""
+
+_EDGE_COLUMNS = 3
+"""A list of edges with unnamed columns has two for the ends, and perhaps one of weights."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,8 +72,12 @@ def read_graphs(path: Path, *, header: bool | None = None) -> list[Graph]:
 
     `header` says whether an edge list starts with a header, where that cannot be told.
     """
+    return _read(path, header, Run())
+
+
+def _read(path: Path, header: bool | None, run: Run) -> list[Graph]:
     try:
-        found = _native.read_graphs(path, header)
+        found = _native.read_graphs(path, header, run)
     except FormatError as error:
         if "may be a header" in str(error):
             raise FormatError(f"{error}; use read_graphs(path, header=...)") from None
@@ -84,12 +92,12 @@ def is_networkx(graph: object) -> bool:
     return is_a(graph, "networkx", "Graph")
 
 
-def load(graph: GraphLike, weight: Hashable | None = None) -> Graph:
+def load(graph: GraphLike, weight: Hashable | None = None, run: Run | None = None) -> Graph:
     """The edges of a directed networkx graph keep their order of ends."""
     if isinstance(graph, Graph):
         return graph
     if isinstance(graph, str | os.PathLike):
-        first, *others = read_graphs(graph)
+        first, *others = _read(graph, None, run or Run())
         if others:
             raise InputError(f"{graph} holds {1 + len(others)} graphs; use read_graphs")
         return first
@@ -99,7 +107,14 @@ def load(graph: GraphLike, weight: Hashable | None = None) -> Graph:
         return load(graph.to_graph())
     labels = None
     if is_a(graph, "pandas", "DataFrame"):
-        graph, labels = _arrays.square_frame(graph)
+        if ends := _frames.end_columns(graph):
+            return _from_edge_frame(graph, ends, weight)
+        if _may_list_edges(graph):
+            raise InputError(
+                "the data frame may list edges or be an adjacency matrix; name the columns of the "
+                "ends source and target, or pass to_numpy() for a matrix"
+            )
+        graph, labels = _frames.square_frame(graph)
     elif not (isinstance(graph, np.ndarray) or _arrays.is_sparse(graph)):
         return _from_pairs(graph)
     rows = _arrays.matrix("the adjacency matrix", graph)
@@ -112,6 +127,25 @@ def _from_networkx(graph: Any, weight: Hashable | None) -> Graph:
     places = None if is_numbered else {node: place for place, node in enumerate(nodes)}
     kind = graph.is_directed(), graph.is_multigraph()
     return assemble(nodes, _native.graph_of_adjacency(graph.adjacency(), places, *kind, weight))
+
+
+def _from_edge_frame(frame: Any, ends: tuple[Hashable, Hashable], weight: Hashable | None) -> Graph:
+    if frame[list(ends)].isna().any(axis=None):
+        raise InputError("an edge of the data frame lacks an end")
+    graph = _from_pairs(zip(*(frame[end].tolist() for end in ends), strict=True))
+    if weight is None or weight not in frame.columns:
+        return graph
+    # networkx leaves NaN for an edge that has no weight.
+    return replace(graph, weights=_arrays.floats("the weights", frame[weight].fillna(1)))
+
+
+def _may_list_edges(frame: Any) -> bool:
+    """Rows without labels may be edges, unless the numbers are plainly those of a simple graph."""
+    if not _frames.is_default(frame.index) or _frames.is_simple_graph(frame):
+        return False
+    if frame.index.equals(frame.columns):
+        return len(frame) <= _EDGE_COLUMNS and bool(frame.to_numpy().diagonal().any())
+    return True
 
 
 def _from_pairs(pairs: Iterable[Any]) -> Graph:

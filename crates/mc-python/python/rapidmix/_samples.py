@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _native
-from ._arrays import Floats, Path
+from ._arrays import Floats, Path, destination
 from ._result import Guarantee, Result
 
 if TYPE_CHECKING:
@@ -28,6 +28,8 @@ STATISTICS = (
     "ess_tail",
     "r_hat",
 )
+_ARVIZ_NAMES = {"chain", "draw", "variable", "summary", "metric"}
+"""The dimensions that ArviZ gives to a posterior and to its summary."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -92,20 +94,29 @@ class Samples(Result):
         return pd.DataFrame(self.draws.reshape(-1, width), index, self.variables, copy=True)
 
     def to_arviz(self) -> Any:
-        """ArviZ data, whose posterior has the array `x` along the dimension `variable`."""
+        """ArviZ data, whose posterior has each variable by its name.
+
+        A `/` in a name becomes `_`, and a name that ArviZ needs, such as `chain`, gets `_` at its
+        end.
+        """
         import arviz
 
-        posterior = {"x": self.draws}
-        labels = {"coords": {"variable": self.variables}, "dims": {"x": ["variable"]}}
+        posterior: dict[str, Floats] = {}
+        own = set(self.variables)
+        for place, variable in enumerate(self.variables):
+            name = variable.replace("/", "_")
+            while name in _ARVIZ_NAMES or name in posterior or (name != variable and name in own):
+                name += "_"
+            posterior[name] = self.draws[:, :, place]
         if arviz.__version__.startswith("0."):
-            return arviz.from_dict(posterior=posterior, **labels)
-        return arviz.from_dict({"posterior": posterior}, **labels)
+            return arviz.from_dict(posterior=posterior)
+        return arviz.from_dict({"posterior": posterior})
 
     def report(self, path: Path, title: str = "Draws") -> None:
         """Write a self-contained HTML page of marginals, traces and diagnostics."""
         facts = [(label, str(value)) for label, value in self._facts()]
         variables = zip(self.variables, self.bounds.tolist(), self.statistics.tolist(), strict=True)
-        _native.write_sampling_page(path, title, facts, list(variables), self.draws)
+        _native.write_sampling_page(destination(path), title, facts, list(variables), self.draws)
 
     def _facts(self) -> Iterator[tuple[str, object]]:
         chains, length, width = self.draws.shape

@@ -11,6 +11,7 @@ from . import _arrays
 from ._arrays import Floats, MatrixLike
 from ._body import is_named
 from ._errors import InputError
+from ._frames import square_frame
 from ._native import Model
 
 Values: TypeAlias = ArrayLike | Mapping[str, float]
@@ -61,7 +62,7 @@ def _gaussian(target: Gaussian, model: Model) -> tuple[list[float], Any]:
         cov = target.cov
         if _arrays.is_a(cov, "pandas", "DataFrame") and set(cov.index) == set(model.names):
             order = [list(cov.index).index(name) for name in model.names]
-            cov = _arrays.square_frame(cov)[0].iloc[order, order]
+            cov = square_frame(cov)[0].iloc[order, order]
         return mean, _arrays.dense("cov", cov).tolist()
     sd = _each("sd", target.sd, model, math.inf)
     if is_named(target.mean):

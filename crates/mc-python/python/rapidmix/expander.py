@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _graph, _native
-from ._arrays import Path, whole
+from ._arrays import Path, destination, whole
 from ._errors import InputError
 from ._graph import Graph, GraphLike
 from ._result import Range, Record, settle
@@ -76,7 +76,7 @@ class Expander:
 
     def save(self, path: Path) -> None:
         """Write the adjacency matrix as a Matrix Market file."""
-        self._graph.save(path, repr(self))
+        self._graph.save(destination(path), repr(self), Run())
 
 
 def _rebuild(builder: str, arguments: dict[str, Any]) -> Any:
@@ -192,7 +192,7 @@ def check(
         if isinstance(graph, Expander):
             found, shortfall = graph._graph.check(tolerance, epsilon, run)
         else:
-            loaded = _graph.load(graph, weight)
+            loaded = _graph.load(graph, weight, run)
             found, shortfall = _native.check_graph(loaded, tolerance, epsilon, run)
             found["witness"] = found["witness"] and [loaded.vertices[v] for v in found["witness"]]
     return settle(Survey(**found), shortfall)
