@@ -136,13 +136,13 @@ pub(crate) fn sample<'py>(
     run: Settings,
 ) -> Outcome<Drawn<'py>> {
     let (watch, chains) = (run.watch(), chains_for(chains, draws).map_err(invalid)?);
-    let target =
-        law.map(|law| law.target(watch.clone())).transpose().map_err(invalid)?.unwrap_or_default();
     let each = draws.map_or(0, |draws| draws / chains as u64);
     let mut gathered = Gathered::with_room(chains, each, model.0.names().len())?;
     let model = Model(model.0.clone());
     let (gathered, dimension, walk, shortfall): (_, usize, Option<Walk>, _) =
         run.execute_under(py, watch.clone(), move |run| {
+            let target = law.map(|law| law.target(watch.clone())).transpose();
+            let target = target.map_err(invalid)?.unwrap_or_default();
             let body = model.0.body().map_err(invalid)?;
             let mut sampler =
                 Sampler::new(&body, &target, chains, run).map_err(|error| match error {

@@ -10,6 +10,7 @@ import threading
 import time
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import promptly
@@ -69,6 +70,9 @@ ENDLESS = {
     "long prime": lambda **options: rapidmix.is_prime(2**23209 - 1, **options),
     "normal": lambda **options: rapidmix.sample(
         bounds=[(0, 1)] * 500, target=rapidmix.Gaussian(3, 0.001), ess=1e5, **options
+    ),
+    "correlated": lambda **options: rapidmix.sample(
+        bounds=[(0, None)] * 500, target=rapidmix.Gaussian(0, cov=1 + np.eye(500)), **options
     ),
     "slow density": lambda **options: rapidmix.sample(
         bounds=[(0, 1)] * 2, target=lambda _: time.sleep(0.05) or 0.0, **options

@@ -87,9 +87,8 @@ impl Target {
             covariance.shape() == (n, n) && mean.iter().chain(covariance).all(|x| x.is_finite()),
             "the mean and the covariance must be finite, and of one size",
         )?;
-        let is_symmetric = (covariance - covariance.transpose())
-            .iter()
-            .all(|gap| gap.abs() <= 1e-10 * covariance.amax());
+        let is_symmetric =
+            (covariance - covariance.transpose()).amax() <= 1e-10 * covariance.amax();
         let factor = covariance.clone().cholesky().filter(|_| is_symmetric);
         let inverse =
             factor.and_then(|factor| factor.l().solve_lower_triangular(&DMatrix::identity(n, n)));
