@@ -137,7 +137,7 @@ pub fn count(problem: &Problem, options: CountOptions, run: &Run) -> Result<Coun
     if method == CountMethod::Jerrum && problem.without_pins().is_ok() {
         return Ok(Count::Within(JerrumCount::new(problem, accuracy)?.estimate(run)?));
     }
-    let reduction = match Reduction::new(problem) {
+    let reduction = match Reduction::new(problem, run.observer)? {
         Ok(reduction) => reduction,
         Err(obstacle) => return Ok(Count::Zero(obstacle)),
     };
@@ -184,7 +184,9 @@ pub fn count(problem: &Problem, options: CountOptions, run: &Run) -> Result<Coun
         }
         Some(largest) if method == CountMethod::Exact => Err(CountError::TooWide(largest)),
         Some(_) => {
-            let smc = Smc::new(&Problem::disjoint_union(open.iter().map(|piece| &piece.problem)));
+            let pieces: Vec<&Problem> = open.iter().map(|piece| &piece.problem).collect();
+            let smc = Smc::new(&pieces, accuracy.error(), memory, run)
+                .map_err(|cause| CountError::Unconverged { cause, partial: None })?;
             let estimation = Estimation::new(&smc, accuracy, memory, false, run);
             let (replicas, ending) = estimation.run(run);
             match (ending, estimation.estimate(&replicas).map(|estimate| estimate.scaled(ln_known)))

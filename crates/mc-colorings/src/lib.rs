@@ -32,6 +32,7 @@ mod chain;
 mod count;
 mod exact;
 mod list;
+mod phase;
 mod problem;
 mod reduce;
 mod sample;
@@ -53,6 +54,9 @@ pub use sample::{MethodUse, SampleError, SampleMethod, SampleOptions, Sampler};
 pub use smc::Shortfall;
 #[cfg(feature = "serde")]
 pub use wire::PLANS;
+
+/// The vertices between looks at the observer, in a pass over a graph.
+const STRETCH: usize = 256;
 
 /// The memory that a request allows unless it says otherwise: 2 GiB.
 pub const DEFAULT_MEMORY: usize = 1 << 31;

@@ -5,7 +5,7 @@ use rand::{Rng, RngExt};
 use crate::Color;
 
 /// A set of colours, in increasing order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum List<'a> {
     /// All k of them.
     Full(u32),

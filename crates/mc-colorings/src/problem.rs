@@ -1,6 +1,7 @@
 //! A graph with its colours.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use petgraph::visit::{EdgeRef, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
 
@@ -225,9 +226,15 @@ impl Problem {
             && coloring.iter().enumerate().all(|(v, &color)| self.allows(v, color, coloring))
     }
 
+    /// The numbers of the arcs from a vertex to its neighbours. Each edge is two arcs.
+    #[inline]
+    pub(crate) fn arcs(&self, v: usize) -> Range<usize> {
+        self.starts[v]..self.starts[v + 1]
+    }
+
     #[inline]
     pub(crate) fn adjacency(&self, v: usize) -> &[u32] {
-        &self.neighbours[self.starts[v]..self.starts[v + 1]]
+        &self.neighbours[self.arcs(v)]
     }
 
     #[inline]

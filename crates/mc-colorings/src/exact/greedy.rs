@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use mc_core::Stream;
+use mc_core::{Observer, Stream};
 use rand::RngExt;
 
 use super::classes::Classes;
 use super::forecast;
 use super::order::{ENTRY_BYTES, Step};
 use super::trie::MAX_WIDTH;
-use crate::Problem;
+use crate::{Problem, STRETCH};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rule<'a> {
@@ -40,6 +40,7 @@ pub(super) struct Greedy<'a> {
     queue: BinaryHeap<Reverse<(usize, u32, usize)>>,
     /// The work so far, in visits to an entry of a table.
     pub(super) spent: f64,
+    observer: &'a dyn Observer,
 }
 
 impl<'a> Greedy<'a> {
@@ -48,6 +49,7 @@ impl<'a> Greedy<'a> {
         classes: &'a Classes,
         rule: Rule<'a>,
         rng: Option<&'a mut Stream>,
+        observer: &'a dyn Observer,
     ) -> Self {
         let n = problem.vertices();
         let adjacency: Vec<Vec<u32>> = (0..n).map(|v| problem.adjacency(v).to_vec()).collect();
@@ -64,12 +66,15 @@ impl<'a> Greedy<'a> {
             reached,
             queue,
             spent: 0.0,
+            observer,
         };
-        (0..n).for_each(|v| greedy.enqueue(v));
+        (0..n)
+            .take_while(|v| v % STRETCH > 0 || !observer.cancelled())
+            .for_each(|v| greedy.enqueue(v));
         greedy
     }
 
-    /// The steps and their predicted work, unless that or a table passes its bound.
+    /// The steps and their predicted work, unless that or a table passes its bound or the run is cancelled.
     pub(super) fn eliminate(
         &mut self,
         most_work: f64,
@@ -82,7 +87,7 @@ impl<'a> Greedy<'a> {
                 _ => self.next(steps.last().map_or(&[], |step| &step.scope))?,
             };
             let scope = self.neighbours(vertex);
-            if scope.len() > MAX_WIDTH {
+            if scope.len() > MAX_WIDTH || (index % STRETCH == 0 && self.observer.cancelled()) {
                 return None;
             }
             let [patterns, visits] = forecast::patterns(self.problem, self.classes, &scope, vertex);

@@ -73,6 +73,7 @@ pub(crate) enum Solved {
 impl Solved {
     /// Tries each method in turn. Searching first gets a small share of what tables would take.
     fn new(problem: &Problem, budget: Budget) -> Result<Self, Stop> {
+        budget.observer.check()?;
         let within =
             |work: f64| Budget { work: work.min(budget.work).min(100.0 * CHEAP), ..budget };
         let branch = |work| match budget.is_for_sampling {
@@ -81,10 +82,15 @@ impl Solved {
         };
         let enumerate = |work| Enumeration::new(problem, within(work)).map(Self::Enumeration);
         // A prediction is rough, so one that is somewhat over the budget is still worth a try.
-        let search = order::Search::new(problem, 3.0 * budget.work, 3.0 * budget.bytes as f64);
+        let search = order::Search::new(
+            problem,
+            3.0 * budget.work,
+            3.0 * budget.bytes as f64,
+            budget.observer,
+        );
         let head_start = search.predicted().min(4.0 * CHEAP) / 4.0;
         let tables = || {
-            let order = search.finish(budget.observer)?.ok_or(Stop::OverBudget)?;
+            let order = search.finish()?.ok_or(Stop::OverBudget)?;
             Tables::new(problem, &order, budget).map(Self::Tables)
         };
         let solved = or_else(enumerate(head_start / 100.0), || branch(head_start));

@@ -43,18 +43,26 @@ pub(super) struct Search<'a> {
     work: f64,
     bytes: f64,
     spent: f64,
+    observer: &'a dyn Observer,
 }
 
 impl<'a> Search<'a> {
     /// Tries the greedy rules, which is quick.
-    pub(super) fn new(problem: &'a Problem, work: f64, bytes: f64) -> Self {
+    pub(super) fn new(
+        problem: &'a Problem,
+        work: f64,
+        bytes: f64,
+        observer: &'a dyn Observer,
+    ) -> Self {
         let n = problem.vertices();
         // Memory bounds the work too, since each entry is visited only a few times.
         let work = work.min(n as f64 * bytes / 4.0);
         let order = Order { steps: Vec::new(), classes: Classes::new(problem), work: HOPE * work };
-        let mut search = Self { problem, order, work, bytes, spent: 0.0 };
+        let mut search = Self { problem, order, work, bytes, spent: 0.0, observer };
         let is_too_long = n as f64 * forecast::addition(problem, n / 2) > work;
-        for (index, rule) in RULES.into_iter().enumerate().filter(|_| !is_too_long) {
+        for (index, rule) in
+            RULES.into_iter().enumerate().filter(|_| !is_too_long && !observer.cancelled())
+        {
             if (index < 2 && search.order.steps.is_empty()) || search.is_worthwhile() {
                 search.try_rule(rule, None);
             }
@@ -68,13 +76,13 @@ impl<'a> Search<'a> {
     }
 
     /// Improves the order while that is worthwhile, and returns it if it is predicted to fit.
-    pub(super) fn finish(mut self, observer: &dyn Observer) -> Result<Option<Order>, Cancelled> {
+    pub(super) fn finish(mut self) -> Result<Option<Order>, Cancelled> {
         let (problem, mut rng) = (self.problem, stream(0, 0));
         for round in 0.. {
+            self.observer.check()?;
             if !self.is_worthwhile() {
                 break;
             }
-            observer.check()?;
             self.try_rule(RULES[round % 4], Some(&mut rng));
             if problem.vertices() <= annealing::MAX_VERTICES {
                 let mut tree = Tree::new(problem, self.order.steps.iter().map(|step| step.vertex));
@@ -94,7 +102,7 @@ impl<'a> Search<'a> {
     }
 
     fn try_rule(&mut self, rule: Rule, rng: Option<&mut Stream>) {
-        let mut greedy = Greedy::new(self.problem, &self.order.classes, rule, rng);
+        let mut greedy = Greedy::new(self.problem, &self.order.classes, rule, rng, self.observer);
         let better = greedy.eliminate(self.order.work, HOPE * self.bytes);
         self.spent += greedy.spent;
         if let Some(better) = better {

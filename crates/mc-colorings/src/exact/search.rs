@@ -1,6 +1,6 @@
 //! Backtracking, for pieces that are too wide for tables but have few colourings or none.
 
-use mc_core::Stream;
+use mc_core::{Observer, Stream};
 use num_bigint::BigUint;
 use rand::RngExt;
 use rand::seq::index;
@@ -30,7 +30,7 @@ impl Enumeration {
         if budget.work < (n * k) as f64 || n * k > budget.bytes / 8 || problem.slack(1) > 0 {
             return Err(Stop::OverBudget);
         }
-        if let Some(v) = overfull_clique(problem) {
+        if let Some(v) = overfull_clique(problem, budget.observer) {
             return Err(Stop::Zero(Obstacle::Clique(v)));
         }
         let mut search = Search::new(problem);
@@ -78,13 +78,13 @@ impl Enumeration {
 }
 
 /// A vertex of a clique on more than k vertices, if growing one greedily from some hub finds it.
-fn overfull_clique(problem: &Problem) -> Option<usize> {
+fn overfull_clique(problem: &Problem, observer: &dyn Observer) -> Option<usize> {
     const STARTS: usize = 200;
     let k = problem.colors() as usize;
     let mut hubs: Vec<usize> =
         (0..problem.vertices()).filter(|&v| problem.degree(v) >= k).collect();
     hubs.sort_by_key(|&v| std::cmp::Reverse(problem.degree(v)));
-    hubs.into_iter().take(STARTS).find(|&start| {
+    hubs.into_iter().take(STARTS).take_while(|_| !observer.cancelled()).find(|&start| {
         let mut candidates: Vec<usize> = problem.neighbours(start).collect();
         (0..k).all(|_| {
             let next = candidates.iter().copied().max_by_key(|&u| problem.degree(u));
@@ -141,7 +141,8 @@ impl<'a> Search<'a> {
         let (k, is_symmetric) = (self.problem.colors(), !self.problem.has_lists());
         let mut descends = std::mem::take(&mut self.is_new);
         for turn in 0_u64.. {
-            if turn % 1024 == 0 {
+            // In a large graph a single turn may scan every vertex.
+            if turn % 1024 == 0 || self.coloring.len() > 1 << 16 {
                 budget.observer.check()?;
             }
             if self.work as f64 > budget.work {

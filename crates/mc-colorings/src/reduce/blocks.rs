@@ -1,6 +1,8 @@
 //! Splitting a graph into components, and those at their cut vertices (Hopcroft and Tarjan).
 
-use crate::Problem;
+use mc_core::Observer;
+
+use crate::{Problem, STRETCH};
 
 /// A vertex on the path of the depth-first search.
 struct Visit {
@@ -14,7 +16,12 @@ struct Visit {
 }
 
 /// The sorted vertices of each piece, and the place of the one that it shares with an earlier piece.
-pub(super) fn split(problem: &Problem, is_left: &[bool]) -> Vec<(Vec<u32>, Option<usize>)> {
+/// A cancellation leaves none.
+pub(super) fn split(
+    problem: &Problem,
+    is_left: &[bool],
+    observer: &dyn Observer,
+) -> Vec<(Vec<u32>, Option<usize>)> {
     let mut times = vec![0_u32; problem.vertices()];
     let (mut pieces, mut open, mut path, mut clock) = (Vec::new(), Vec::new(), Vec::new(), 0);
     let left = || (0..problem.vertices()).filter(|&v| is_left[v]);
@@ -23,6 +30,9 @@ pub(super) fn split(problem: &Problem, is_left: &[bool]) -> Vec<(Vec<u32>, Optio
         let (mut next, earlier) = ((times[root] == 0).then_some(root), pieces.len());
         while next.is_some() || !path.is_empty() {
             if let Some(v) = next.take() {
+                if (clock as usize).is_multiple_of(STRETCH) && observer.cancelled() {
+                    return Vec::new();
+                }
                 clock += 1;
                 times[v] = clock;
                 open.push(v as u32);

@@ -6,6 +6,7 @@ mod simplicial;
 
 use std::collections::BTreeMap;
 
+use mc_core::{Cancelled, Observer};
 pub use pins::Unpinned;
 use rand::Rng;
 
@@ -67,10 +68,18 @@ pub(crate) struct Reduction {
 }
 
 impl Reduction {
-    pub(crate) fn new(whole: &Problem) -> Result<Self, Obstacle> {
+    pub(crate) fn new(
+        whole: &Problem,
+        observer: &dyn Observer,
+    ) -> Result<Result<Self, Obstacle>, Cancelled> {
+        let reduction = Self::until_cancelled(whole, observer);
+        observer.check().map(|()| reduction)
+    }
+
+    fn until_cancelled(whole: &Problem, observer: &dyn Observer) -> Result<Self, Obstacle> {
         let Unpinned { problem, vertices, pins } = whole.without_pins()?;
-        let peeled =
-            simplicial::peel(&problem).map_err(|v| Obstacle::Clique(vertices[v] as usize))?;
+        let peeled = simplicial::peel(&problem, observer)
+            .map_err(|v| Obstacle::Clique(vertices[v] as usize))?;
         let (mut factors, mut is_left) = (BTreeMap::new(), vec![true; vertices.len()]);
         for &(v, choices) in &peeled {
             *factors.entry(choices).or_default() += 1;
@@ -84,7 +93,11 @@ impl Reduction {
                 joint,
             }
         };
-        let pieces = blocks::split(&problem, &is_left).into_iter().map(piece).collect();
+        let pieces = blocks::split(&problem, &is_left, observer)
+            .into_iter()
+            .take_while(|_| !observer.cancelled())
+            .map(piece)
+            .collect();
         let simplicial = peeled.iter().map(|&(v, _)| vertices[v as usize]).collect();
         Ok(Self { pins, simplicial, factors, pieces })
     }

@@ -3,13 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::Problem;
+use mc_core::Observer;
+
+use crate::{Problem, STRETCH};
 
 /// The vertices in the order of removal, each with its number of choices. The error is one with none.
 ///
 /// If the d neighbours of v form a clique and have only colours of L(v), every colouring of the rest
-/// leaves v exactly |L(v)| − d choices. Chordal graphs, such as trees, vanish entirely.
-pub(super) fn peel(problem: &Problem) -> Result<Vec<(u32, u32)>, usize> {
+/// leaves v exactly |L(v)| − d choices. Chordal graphs, such as trees, vanish entirely. A cancellation
+/// only ends the list early.
+pub(super) fn peel(problem: &Problem, observer: &dyn Observer) -> Result<Vec<(u32, u32)>, usize> {
     let n = problem.vertices();
     let mut degrees: Vec<u32> = (0..n).map(|v| problem.degree(v) as u32).collect();
     let (mut is_left, mut is_waiting, mut in_clique) =
@@ -19,12 +22,15 @@ pub(super) fn peel(problem: &Problem) -> Result<Vec<(u32, u32)>, usize> {
     fresh.sort_by_key(|&(degree, _)| Reverse(degree));
     let mut again: BinaryHeap<Reverse<(u32, usize)>> = BinaryHeap::new();
     let (mut peeled, mut around) = (Vec::new(), Vec::new());
-    loop {
+    for turn in 0_usize.. {
+        if turn % STRETCH == 0 && observer.cancelled() {
+            break;
+        }
         let is_again =
             again.peek().is_some_and(|Reverse(next)| fresh.last().is_none_or(|other| next < other));
         let Some((_, v)) = (if is_again { again.pop().map(|next| next.0) } else { fresh.pop() })
         else {
-            return Ok(peeled);
+            break;
         };
         is_waiting[v] = false;
         around.clear();
@@ -52,4 +58,5 @@ pub(super) fn peel(problem: &Problem) -> Result<Vec<(u32, u32)>, usize> {
             }
         }
     }
+    Ok(peeled)
 }

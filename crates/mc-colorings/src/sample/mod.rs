@@ -17,7 +17,7 @@ use rejection::Excess;
 
 use crate::exact::{self, Budget, Stop};
 use crate::reduce::{Piece, Reduction};
-use crate::{Color, Problem};
+use crate::{Color, Problem, STRETCH};
 
 /// What one method does for a [`Sampler`]. Over several pieces, each figure is the largest.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -69,7 +69,7 @@ impl Sampler {
         if !(epsilon > 0.0 && epsilon <= 1.0) {
             return Err(SampleError::Epsilon(epsilon));
         }
-        let reduction = Reduction::new(&problem).map_err(SampleError::Empty)?;
+        let reduction = Reduction::new(&problem, run.observer)?.map_err(SampleError::Empty)?;
         // Where a bounding chain is sure to coalesce, it is quicker than tables.
         let wants_counts = |piece: &Piece| match method {
             SampleMethod::Auto => piece.problem.has_lists() || piece.problem.slack(3) <= 0,
@@ -174,6 +174,9 @@ impl Sampler {
     }
 
     fn draw(&self, run: &Run, rng: &mut Stream) -> Result<(Vec<Color>, Excess), Cancelled> {
+        if self.problem.vertices() > STRETCH {
+            run.observer.check()?;
+        }
         let mut excess = Excess(0.0);
         let part = |(engine, piece): (&Engine, &Piece)| {
             engine.draw(&piece.problem, &mut excess, run.observer, rng)

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 
 use mc_core::{Accuracy, Cancelled, Estimate, Moments, Observer, Plan, Round, Run, Stream};
 
+use super::logarithms::ln_mean;
 use super::population::LANES;
 use super::{Setting, Smc};
 
@@ -21,7 +22,7 @@ const WILD: f64 = 0.5;
 /// colouring, of one whose noise does not fall, and of a whole run.
 const COMFORTABLE: f64 = 2e7;
 const FRUITLESS: f64 = 2e9;
-const STUBBORN: f64 = 1e10;
+pub(super) const STUBBORN: f64 = 1e10;
 const ENDLESS: f64 = 1e15;
 
 /// Why the particles did not meet the request.
@@ -35,6 +36,21 @@ pub enum Shortfall {
         "replicas of {0} particles still disagree, so k is too tight for this graph or memory too short"
     )]
     Unsteady(usize),
+    /// The colourings fall into more phases than can be listed, and free particles miss some.
+    #[error(
+        "the colourings fall into phases that the particles do not meet by themselves, and these are too many to list"
+    )]
+    TooManyPhases,
+    /// A phase that free particles miss may matter, and its size could not be measured.
+    #[error(
+        "the colourings have an ordered phase that the particles do not meet by themselves, and it could not be weighed against the rest"
+    )]
+    UnweighedPhase,
+    /// The check for a missed phase needs this many MiB.
+    #[error(
+        "looking for phases that the particles do not meet needs {0} MiB, more than the memory allowed"
+    )]
+    NoRoomForPhases(usize),
     /// The request would take weeks.
     #[error("the requested error would take weeks to reach")]
     OutOfReach,
@@ -44,7 +60,7 @@ pub enum Shortfall {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Phase {
+enum Task {
     Trial,
     Pilot,
     /// The replicas that will have been run after this round, and that the request is expected to need.
@@ -59,7 +75,7 @@ enum Phase {
 pub(crate) struct Replicas {
     pub(crate) setting: Setting,
     pub(crate) ln_estimates: Vec<f64>,
-    phase: Phase,
+    task: Task,
     /// The variance of the logarithms that a pilot must beat to show progress.
     expected_noise: f64,
     ending: Option<Result<(), Shortfall>>,
@@ -72,18 +88,10 @@ impl Replicas {
         Some((ln_mean, self.ln_estimates.iter().map(|ln| (ln - ln_mean).exp()).collect()))
     }
 
-    fn enter(&mut self, phase: Phase) {
+    fn enter(&mut self, task: Task) {
         self.ln_estimates.clear();
-        self.phase = phase;
+        self.task = task;
     }
-}
-
-fn ln_mean(ln_values: &[f64]) -> Option<f64> {
-    let top = ln_values.iter().copied().filter(|ln| ln.is_finite()).max_by(f64::total_cmp)?;
-    Some(
-        top + (ln_values.iter().map(|ln| (ln - top).exp()).sum::<f64>() / ln_values.len() as f64)
-            .ln(),
-    )
 }
 
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -133,22 +141,22 @@ impl<'a> Estimation<'a> {
             / (replicas.setting.particles * replicas.ln_estimates.len()) as f64;
         let rounding = 2.0 * f64::from(f32::EPSILON) * (self.smc.order.len() as f64).sqrt();
         let half_width = moments.uncertainty().half_width(confidence) + unseen + rounding;
-        let is_sound = matches!(replicas.phase, Phase::Measure { .. })
+        let is_sound = matches!(replicas.task, Task::Measure { .. })
             && moments.count() as usize >= PILOT_REPLICAS
             && moments.variance() <= WILD;
         is_sound.then(|| Estimate::estimated(ln_mean, half_width, confidence))
     }
 
-    /// The replicas that a phase will have run after this round.
-    fn ordered(&self, phase: Phase) -> usize {
-        match phase {
-            Phase::Trial => TRIAL_REPLICAS * self.smc.softenings.len(),
-            Phase::Pilot => PILOT_REPLICAS,
-            Phase::Measure { ordered, .. } => ordered,
+    /// The replicas that the task will have run after this round.
+    fn ordered(&self, replicas: &Replicas) -> usize {
+        match replicas.task {
+            Task::Trial => TRIAL_REPLICAS * self.smc.settings(replicas.setting.particles).len(),
+            Task::Pilot => PILOT_REPLICAS,
+            Task::Measure { ordered, .. } => ordered,
         }
     }
 
-    /// Picks the softening whose logarithms are nearest to the highest mean that any gave. Unlike a
+    /// Picks the setting whose logarithms are nearest to the highest mean that any gave. Unlike a
     /// variance, that is not fooled by a proposal that steadily misses most of the colourings.
     fn review_trial(&self, replicas: &mut Replicas) {
         let arms = || replicas.ln_estimates.chunks(TRIAL_REPLICAS);
@@ -161,14 +169,20 @@ impl<'a> Estimation<'a> {
             .filter(|ln| ln.is_finite())
             .fold(highest, f64::min)
             - 2.0;
-        // The noise of so few replicas should not turn down the sharpest forecast.
-        let loss = |(arm, &softening): (&[f64], &u8)| {
+        // The noise of so few replicas should not turn down the sharpest forecast. Nor can they show
+        // that a large population loses a small phase, so scattering is favoured even more.
+        let loss = |(arm, setting): (&[f64], Setting)| {
             let squares: f64 = arm.iter().map(|ln| (ln.max(floor) - highest).powi(2)).sum();
-            (if softening == 0 { squares / 3.0 } else { squares }, softening)
+            match setting {
+                Setting { is_scattered: true, .. } => (squares / 30.0, setting),
+                Setting { softening: 0, .. } => (squares / 3.0, setting),
+                _ => (squares, setting),
+            }
         };
-        let best = arms().zip(&self.smc.softenings).map(loss).min_by(|a, b| a.0.total_cmp(&b.0));
-        replicas.setting.softening = best.map_or(0, |(_, softening)| softening);
-        replicas.enter(Phase::Pilot);
+        let settings = self.smc.settings(replicas.setting.particles);
+        let best = arms().zip(settings).map(loss).min_by(|a, b| a.0.total_cmp(&b.0));
+        replicas.setting = best.map_or(replicas.setting, |(_, setting)| setting);
+        replicas.enter(Task::Pilot);
     }
 
     fn review_pilot(&self, replicas: &mut Replicas) {
@@ -183,7 +197,7 @@ impl<'a> Estimation<'a> {
             (COMFORTABLE / self.smc.cost).min(self.smc.capacity(1 << 20, false) as f64);
         replicas.setting.particles =
             self.population((needed / (2 * LEAST_REPLICAS) as f64).min(affordable).max(particles));
-        replicas.enter(Phase::Measure {
+        replicas.enter(Task::Measure {
             ordered: LEAST_REPLICAS,
             needed: needed / replicas.setting.particles as f64,
         });
@@ -195,8 +209,8 @@ impl<'a> Estimation<'a> {
         let shortfall =
             (estimate.ln_interval[1] - estimate.ln_value) / self.accuracy.ln_half_width();
         let needed = (1.05 * done * shortfall * shortfall).max(done + 8.0);
-        replicas.phase =
-            Phase::Measure { ordered: needed.min(4.0 * done).min(done + 65536.0) as usize, needed };
+        replicas.task =
+            Task::Measure { ordered: needed.min(4.0 * done).min(done + 65536.0) as usize, needed };
         if shortfall <= 1.0 {
             replicas.ending = Some(Ok(()));
         } else if needed * replicas.setting.particles as f64 * self.smc.cost > ENDLESS {
@@ -213,19 +227,23 @@ impl<'a> Estimation<'a> {
         let after = self.population(before as f64 * growth);
         let (patience, cause) = match replicas.mean() {
             None => (FRUITLESS, Shortfall::NoColoring),
-            _ if noise < replicas.expected_noise => (ENDLESS, Shortfall::Unsteady(before)),
-            _ => (STUBBORN, Shortfall::Unsteady(before)),
+            _ if noise < replicas.expected_noise => (ENDLESS, self.smc.unsteady(before)),
+            _ => (STUBBORN, self.smc.unsteady(before)),
         };
         if after == before || (PILOT_REPLICAS * after) as f64 * self.smc.cost > patience {
             replicas.ending = Some(Err(cause));
         } else {
             (replicas.setting.particles, replicas.expected_noise) = (after, noise / growth.sqrt());
-            replicas.enter(self.first_phase());
+            replicas.enter(self.first_task());
         }
     }
 
-    fn first_phase(&self) -> Phase {
-        if self.smc.softenings.len() > 1 { Phase::Trial } else { Phase::Pilot }
+    fn first_task(&self) -> Task {
+        if self.smc.softenings.len() > 1 || self.smc.is_steered() {
+            Task::Trial
+        } else {
+            Task::Pilot
+        }
     }
 
     fn population(&self, particles: f64) -> usize {
@@ -239,27 +257,25 @@ impl Plan for Estimation<'_> {
     type Tally = Replicas;
 
     fn start(&self) -> Replicas {
-        let setting = Setting { particles: self.particles[0], softening: 0 };
+        let setting = Setting { particles: self.particles[0], ..Setting::LEAST };
         Replicas {
             setting,
             ln_estimates: Vec::new(),
-            phase: self.first_phase(),
+            task: self.first_task(),
             expected_noise: f64::INFINITY,
             ending: None,
         }
     }
 
     fn next_round(&self, replicas: &Replicas) -> Option<Round<Setting>> {
-        let (done, ordered) = (replicas.ln_estimates.len(), self.ordered(replicas.phase));
-        let block = |index: usize| match replicas.phase {
-            Phase::Trial => Setting {
-                softening: self.smc.softenings[index / TRIAL_REPLICAS],
-                ..replicas.setting
-            },
+        let (done, ordered) = (replicas.ln_estimates.len(), self.ordered(replicas));
+        let settings = self.smc.settings(replicas.setting.particles);
+        let block = |index: usize| match replicas.task {
+            Task::Trial => settings[index / TRIAL_REPLICAS],
             _ => replicas.setting,
         };
-        let progress = [done, ordered].map(|count| match replicas.phase {
-            Phase::Measure { needed, .. } => count as f64 / needed.max(ordered as f64),
+        let progress = [done, ordered].map(|count| match replicas.task {
+            Task::Measure { needed, .. } => count as f64 / needed.max(ordered as f64),
             _ => 0.0,
         });
         replicas
@@ -277,11 +293,11 @@ impl Plan for Estimation<'_> {
             Ok(ln_estimate) => replicas.ln_estimates.push(ln_estimate),
             Err(cancelled) => replicas.ending = Some(Err(cancelled.into())),
         }
-        if replicas.ln_estimates.len() == self.ordered(replicas.phase) {
-            match replicas.phase {
-                Phase::Trial => self.review_trial(replicas),
-                Phase::Pilot => self.review_pilot(replicas),
-                Phase::Measure { .. } => self.review_measure(replicas),
+        if replicas.ln_estimates.len() == self.ordered(replicas) {
+            match replicas.task {
+                Task::Trial => self.review_trial(replicas),
+                Task::Pilot => self.review_pilot(replicas),
+                Task::Measure { .. } => self.review_measure(replicas),
             }
         }
     }

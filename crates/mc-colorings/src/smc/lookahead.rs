@@ -6,19 +6,24 @@
 //!
 //! The forecast ignores the edges among uncoloured vertices. Where those are many it is overconfident,
 //! so it may be *softened* to a root of itself.
+//!
+//! Within a phase, the colours of A(u) count by the weights of a [`Tilt`] and not alike.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
-use mc_core::Stream;
+use mc_core::{Cancelled, Observer, Stream};
 use rand::Rng;
 
 use super::population::{Batch, LANES, Row, Wide};
-use crate::Problem;
+use super::tilt::Tilt;
 use crate::list::List;
 use crate::problem::NONE;
+use crate::{Problem, STRETCH};
 
 /// A share that is not 0 is at least ½, so this many cannot underflow.
 const SAFE_FACTORS: usize = 64;
+/// The same for shares as small as the least weight of a [`Tilt`].
+const SAFE_TILTED_FACTORS: usize = 4;
 
 /// A program for one order of the vertices.
 ///
@@ -37,6 +42,8 @@ pub(super) struct Lookahead {
     templates: Vec<u32>,
     /// The first rows of the slots of uncoloured neighbours.
     links: Vec<u32>,
+    /// Those neighbours.
+    heads: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,14 +57,21 @@ struct Step {
 }
 
 impl Lookahead {
-    pub(super) fn new(problem: &Problem, order: &[u32]) -> Self {
+    pub(super) fn new(
+        problem: &Problem,
+        order: &[u32],
+        observer: &dyn Observer,
+    ) -> Result<Self, Cancelled> {
         let (n, k) = (problem.vertices(), problem.colors() as usize);
         let slot_rows = 1 + k.div_ceil(32);
-        let (rows, steps, openings, templates, links) = Default::default();
-        let mut program = Self { k, slot_rows, rows, steps, openings, templates, links };
+        let (rows, steps, openings, templates, links, heads) = Default::default();
+        let mut program = Self { k, slot_rows, rows, steps, openings, templates, links, heads };
         program.add_template(List::Full(k as u32));
         let (mut slots, mut is_colored, mut unused) = (vec![NONE; n], vec![false; n], Vec::new());
         for v in order.iter().map(|&v| v as usize) {
+            if program.steps.len().is_multiple_of(STRETCH) {
+                observer.check()?;
+            }
             let (openings, links) = (program.openings.len(), program.links.len());
             let (informed, blank): (Vec<_>, Vec<_>) = problem
                 .neighbours(v)
@@ -73,6 +87,7 @@ impl Lookahead {
                 }
             }
             program.links.extend(informed.iter().chain(&blank).map(|&u| slots[u]));
+            program.heads.extend(informed.iter().chain(&blank).map(|&u| u as u32));
             program.steps.push(Step {
                 slot: slots[v],
                 informed: informed.len() as u32,
@@ -88,7 +103,7 @@ impl Lookahead {
             openings: program.openings.len(),
             links: program.links.len(),
         });
-        program
+        Ok(program)
     }
 
     fn add_template(&mut self, list: List) -> u32 {
@@ -104,16 +119,22 @@ impl Lookahead {
         self.rows
     }
 
+    /// The uncoloured neighbours at a step, in the order in which it visits them.
+    pub(super) fn heads(&self, step: usize) -> &[u32] {
+        &self.heads[self.steps[step].links..self.steps[step + 1].links]
+    }
+
     /// Colours some vertices in one batch, with this many square roots taken of the forecast.
     pub(super) fn advance(
         &self,
         batch: Batch,
         softening: u8,
+        tilt: Option<&Tilt>,
         shares: &mut Vec<Row>,
         rng: &mut Stream,
     ) {
         shares.resize(self.k, Row::default());
-        dispatch!(Level::new(), simd => self.advance_with(simd, batch, softening, shares, rng));
+        dispatch!(Level::new(), simd => self.advance_with(simd, batch, softening, tilt, shares, rng));
     }
 
     #[inline(always)]
@@ -122,6 +143,7 @@ impl Lookahead {
         simd: S,
         batch: Batch,
         softening: u8,
+        tilt: Option<&Tilt>,
         shares: &mut [Row],
         rng: &mut Stream,
     ) {
@@ -140,20 +162,30 @@ impl Lookahead {
             let links = &self.links[step.links..next.links];
 
             let own = &rows[step.slot as usize..][..self.slot_rows];
-            let choices = soften(own[0].floats(simd), softening);
             mark(simd, shares, &own[1..], None);
-            for (done, &link) in links[..step.informed as usize].iter().enumerate() {
-                let slot = &rows[link as usize..][..self.slot_rows];
-                mark(
-                    simd,
-                    shares,
-                    &slot[1..],
-                    Some(soften(one - one / slot[0].floats(simd), softening)),
-                );
-                if done % SAFE_FACTORS == SAFE_FACTORS - 1 {
-                    guide.set(guide.mantissa * rescale(simd, shares));
+            let choices = if let Some(tables) = tilt.and_then(|tilt| tilt.tables(index)) {
+                let (table, tables) = tables.split_at(self.k);
+                for (done, (&link, tables)) in
+                    links.iter().zip(tables.chunks(2 * self.k)).enumerate()
+                {
+                    let open = &rows[link as usize + 1..][..self.slot_rows - 1];
+                    guide.set(guide.mantissa * mark_tilted(simd, shares, open, tables));
+                    if done % SAFE_TILTED_FACTORS == SAFE_TILTED_FACTORS - 1 {
+                        guide.set(guide.mantissa * rescale(simd, shares));
+                    }
                 }
-            }
+                weigh(simd, &own[1..], table)
+            } else {
+                for (done, &link) in links[..step.informed as usize].iter().enumerate() {
+                    let slot = &rows[link as usize..][..self.slot_rows];
+                    let share = soften(one - one / slot[0].floats(simd), softening);
+                    mark(simd, shares, &slot[1..], Some(share));
+                    if done % SAFE_FACTORS == SAFE_FACTORS - 1 {
+                        guide.set(guide.mantissa * rescale(simd, shares));
+                    }
+                }
+                soften(own[0].floats(simd), softening)
+            };
             let (color, share, total) = choose(simd, shares, rng);
             weight.set(weight.mantissa * total / share);
             guide.set(guide.mantissa * total / choices);
@@ -202,6 +234,39 @@ fn mark<S: Simd>(simd: S, shares: &mut [Row], set: &[Row], factor: Option<f32x16
             word >>= 1;
         }
     }
+}
+
+/// The sum of a table over the colours in a set.
+#[inline(always)]
+fn weigh<S: Simd>(simd: S, set: &[Row], table: &[f32]) -> f32x16<S> {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (weights, word) in table.chunks(32).zip(set) {
+        let mut word: i32x16<S> = word.bits(simd).bitcast();
+        for &weight in weights {
+            sum = (word & 1).simd_eq(0).select(sum, sum + weight);
+            word >>= 1;
+        }
+    }
+    sum
+}
+
+/// Multiplies the share of each colour by the part of a neighbour's weight that it leaves. Returns the
+/// ratio of that weight without the edge to that with it.
+#[inline(always)]
+fn mark_tilted<S: Simd>(simd: S, shares: &mut [Row], set: &[Row], tables: &[f32]) -> f32x16<S> {
+    let (without, with) = tables.split_at(shares.len());
+    let total = weigh(simd, set, without);
+    let scale = f32x16::splat(simd, 1.0) / total;
+    for ((shares, weights), word) in shares.chunks_mut(32).zip(without.chunks(32)).zip(set) {
+        let mut word: i32x16<S> = word.bits(simd).bitcast();
+        for (share, &weight) in shares.iter_mut().zip(weights) {
+            let before = share.floats(simd);
+            let after = before * ((total - weight) * scale);
+            share.set_floats((word & 1).simd_eq(0).select(before, after));
+            word >>= 1;
+        }
+    }
+    total / weigh(simd, set, with)
 }
 
 /// Divides the shares by the largest, and returns that.

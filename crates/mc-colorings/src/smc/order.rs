@@ -3,13 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::Problem;
+use mc_core::{Cancelled, Observer};
+
+use crate::{Problem, STRETCH};
 
 /// Maximum cardinality search (Tarjan and Yannakakis): next is the vertex that may have the fewest
 /// colours left. Cycles then close early, and on a chordal graph all weights are equal.
 ///
 /// Ties go to the higher degree, so that hubs are coloured before their neighbours hem them in.
-pub(super) fn most_constrained_first(problem: &Problem) -> Vec<u32> {
+pub(crate) fn most_constrained_first(
+    problem: &Problem,
+    observer: &dyn Observer,
+) -> Result<Vec<u32>, Cancelled> {
     let n = problem.vertices();
     let mut room: Vec<i64> = (0..n).map(|v| problem.list(v).len() as i64).collect();
     let mut starts: Vec<usize> = (0..n).collect();
@@ -20,6 +25,9 @@ pub(super) fn most_constrained_first(problem: &Problem) -> Vec<u32> {
         let mut next = Some(start);
         while let Some(v) = next {
             if !std::mem::replace(&mut is_done[v], true) {
+                if order.len() % STRETCH == 0 {
+                    observer.check()?;
+                }
                 order.push(v as u32);
                 for u in problem.neighbours(v).filter(|&u| !is_done[u]) {
                     room[u] -= 1;
@@ -31,8 +39,9 @@ pub(super) fn most_constrained_first(problem: &Problem) -> Vec<u32> {
                     ));
                 }
             }
-            next = queue.pop().map(|(.., u)| u);
+            // Once all are done, the queue holds nothing but entries that are out of date.
+            next = queue.pop().filter(|_| order.len() < n).map(|(.., u)| u);
         }
     }
-    order
+    Ok(order)
 }

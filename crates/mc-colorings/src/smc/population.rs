@@ -104,6 +104,18 @@ impl Population {
         )
     }
 
+    /// The same share, with the greatest quarter of the guides cut down to the next. A few particles that
+    /// stray into a larger phase then cause no resampling, which would crowd out the rest.
+    pub(super) fn evenness_of_most(&self) -> f64 {
+        let mut guides = self.guides.clone();
+        let place = guides.len() * 3 / 4 - 1;
+        let most = *guides.select_nth_unstable_by(place, f64::total_cmp).1;
+        let cut = || guides.iter().map(|guide| (guide / most).min(1.0));
+        // Cutting flatters, so it is squared to be about as strict.
+        let share = cut().sum::<f64>().powi(2) / cut().map(|guide| guide * guide).sum::<f64>();
+        if most > 0.0 { (share / guides.len() as f64).powi(2) } else { 0.0 }
+    }
+
     /// Systematic resampling by the guides that [`evenness`](Self::evenness) saw. Returns each parent.
     ///
     /// A survivor keeps its place, so only the others are overwritten.
@@ -149,7 +161,14 @@ impl Population {
             + self.exponent as f64 * LN_2
     }
 
-    pub(super) fn pick(&self, rng: &mut Stream) -> Option<usize> {
-        WeightedIndex::new(self.values()).ok().map(|law| rng.sample(law))
+    /// Some living particles, each with the logarithm of the share of the weight that it stands for: all of
+    /// them if `count` allows, and otherwise independent ones in proportion to their weights.
+    pub(super) fn pick(&self, count: usize, rng: &mut Stream) -> Vec<(usize, f64)> {
+        let Ok(law) = WeightedIndex::new(self.values()) else { return Vec::new() };
+        if count < LANES * self.weights.len() {
+            return (0..count).map(|_| (rng.sample(&law), -(count as f64).ln())).collect();
+        }
+        let living = self.values().enumerate().filter(|&(_, weight)| weight > 0.0);
+        living.map(|(particle, weight)| (particle, (weight / law.total_weight()).ln())).collect()
     }
 }

@@ -1,0 +1,196 @@
+//! Phases: families of colourings so far apart that particles in one never meet another.
+//!
+//! Where many small vertices hang between hubs, most colourings may give most hubs one colour. That pays
+//! only once nearly all hubs have it, so particles that colour one vertex at a time never go there.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | [`propagation`] | Describes a phase by a fixed point of belief propagation |
+//! | [`start`] | Makes ordered starts, from greedy colourings with few colours |
+//! | [`search`] | Finds the fixed points that they lead to |
+//! | [`cut`] | Finds regions that choose their phases for themselves |
+//! | [`palette`] | Sums over the renamings of a phase's colours |
+//! | [`atlas`] | Shares out the colourings among the phases, so that none is counted twice |
+//!
+//! All of this only steers particles. Which phases matter is measured by a [`Survey`].
+
+mod atlas;
+mod cut;
+mod palette;
+mod propagation;
+mod search;
+mod start;
+
+use atlas::Region;
+pub(crate) use atlas::{Atlas, Choice};
+use mc_core::{Cancelled, Observer, Run, Stream};
+use propagation::Phase;
+use search::Search;
+
+use crate::smc::logarithms::ln_sum;
+use crate::smc::survey::{Phased, REPLICAS, Sighting, Survey};
+use crate::smc::{Pick, Setting, Smc};
+use crate::{Problem, Shortfall};
+
+/// The share of the tolerance that phases too small to count may take together.
+const SLIGHT: f64 = 0.01;
+
+/// The phases that particles must be steered to, if they would miss `tolerance` of the colourings of
+/// some pieces. The whole is those pieces side by side.
+pub(crate) fn chart(
+    pieces: &[&Problem],
+    whole: &Problem,
+    tolerance: f64,
+    bytes: usize,
+    run: &Run,
+) -> Result<Option<Atlas>, Shortfall> {
+    let (mut regions, mut first) = (Vec::new(), 0);
+    let mut charting = Charting {
+        tolerance: SLIGHT * tolerance / pieces.len() as f64,
+        bytes,
+        run: run.local(),
+        surveys: 0,
+    };
+    for piece in pieces {
+        if let Some(search) = Search::begin(piece, bytes, run.observer)? {
+            regions.extend(charting.regions(search)?.into_iter().map(|mut region| {
+                region.vertices.iter_mut().for_each(|v| *v += first);
+                region
+            }));
+        }
+        first += piece.vertices() as u32;
+    }
+    Ok((!regions.is_empty()).then(|| Atlas::new(whole.clone(), regions)))
+}
+
+/// Messages and the tables that steer particles hold some numbers for each arc.
+fn expect_room(problem: &Problem, numbers: usize, bytes: usize) -> Result<(), Shortfall> {
+    let needed = (2 * problem.edge_count() * size_of::<f32>()).saturating_mul(numbers);
+    (needed <= bytes).then_some(()).ok_or(Shortfall::NoRoomForPhases(needed.div_ceil(1 << 20)))
+}
+
+struct Charting<'a> {
+    tolerance: f64,
+    bytes: usize,
+    run: Run<'a>,
+    surveys: u64,
+}
+
+impl<'a> Charting<'a> {
+    fn next_run(&mut self) -> Run<'a> {
+        self.surveys += 1;
+        self.run.fork(self.surveys)
+    }
+
+    /// The regions of a problem with order in which particles need steering.
+    fn regions(&mut self, mut search: Search) -> Result<Vec<Region>, Shortfall> {
+        if let Some(regions) = self.split(&search)? {
+            return Ok(regions);
+        }
+        let mut is_complete = search.finish()?;
+        is_complete &= search.phases.iter().all(|phase| !phase.palette.is_intricate());
+        let scout = Scout::new(&search, search.phases.clone(), self.bytes, self.run.observer)?;
+        let Some(allotments) =
+            Survey::new(&scout, self.next_run()).allot(self.tolerance, is_complete)?
+        else {
+            return Ok(Vec::new());
+        };
+        let mut regions = scout.atlas.regions;
+        regions[0].allotments = allotments;
+        Ok(regions)
+    }
+
+    /// The regions of both sides of a loose cut, if they account for the order of the whole.
+    fn split(&mut self, search: &Search) -> Result<Option<Vec<Region>>, Shortfall> {
+        let (problem, observer) = (search.propagation.problem, self.run.observer);
+        let Some(largest) = search.phases.iter().max_by(|a, b| a.ln_size.total_cmp(&b.ln_size))
+        else {
+            return Ok(None);
+        };
+        let Some(sides) = cut::loose_cut(&search.propagation, largest, observer)? else {
+            return Ok(None);
+        };
+        let mut regions: Option<Vec<Region>> = None;
+        for side in sides {
+            let part = problem.induced(&side, true);
+            if let Some(search) = Search::begin(&part, self.bytes, observer)? {
+                let lifted = self.regions(search)?.into_iter().map(|mut region| {
+                    region.vertices.iter_mut().for_each(|v| *v = side[*v as usize]);
+                    region
+                });
+                regions.get_or_insert_default().extend(lifted);
+            }
+        }
+        let Some(regions) = regions else { return Ok(None) };
+        // The sides may hold up an order together that neither has alone.
+        let scout = Scout::new(search, vec![largest.clone()], self.bytes, observer)?;
+        let apart = scout.smc.clone().with_atlas(Atlas::new(problem.clone(), regions.clone()));
+        let glance = |rng: &mut Stream| apart.ln_estimate(Setting::LEAST, observer, rng);
+        let ln_estimates = self.next_run().replicas(REPLICAS, glance)?;
+        let ln_estimates = ln_estimates.into_iter().collect::<Result<_, _>>()?;
+        let is_refuted = Survey::new(&scout, self.next_run()).refutes(ln_estimates)?;
+        Ok((!is_refuted).then_some(regions))
+    }
+}
+
+/// Populations that look at the phases of one region, on its own.
+struct Scout {
+    smc: Smc,
+    atlas: Atlas,
+    bytes: usize,
+}
+
+impl Scout {
+    fn new(
+        search: &Search,
+        mut phases: Vec<Phase>,
+        bytes: usize,
+        observer: &dyn Observer,
+    ) -> Result<Self, Shortfall> {
+        let problem = search.propagation.problem;
+        expect_room(problem, problem.colors() as usize, bytes)?;
+        phases.iter_mut().for_each(|phase| phase.palette.freeze_if_intricate());
+        let phases = [search.uniform.clone()].into_iter().chain(phases).collect();
+        let region = Region::new((0..problem.vertices() as u32).collect(), phases);
+        let smc = Smc::steerable(problem, observer)?;
+        Ok(Self { smc, atlas: Atlas::new(problem.clone(), vec![region]), bytes })
+    }
+}
+
+impl Phased for Scout {
+    fn phases(&self) -> usize {
+        self.atlas.regions[0].allotments.len()
+    }
+
+    fn softenings(&self) -> &[u8] {
+        self.smc.softenings()
+    }
+
+    fn affords(&self, particles: usize) -> bool {
+        self.smc.affords(particles, self.bytes)
+    }
+
+    fn sight(
+        &self,
+        phase: usize,
+        setting: Setting,
+        observer: &dyn Observer,
+        rng: &mut Stream,
+    ) -> Result<Sighting, Cancelled> {
+        let region = &self.atlas.regions[0];
+        let (choice, ln_renamings) = region.choice(phase);
+        let choices = [choice];
+        let (ln_estimate, picks) =
+            self.smc.steered(&self.atlas, &choices, setting, observer, rng)?;
+        let mut ln_shares = vec![f64::NEG_INFINITY; self.phases()];
+        for Pick { coloring, ln_share } in &picks {
+            observer.check()?;
+            let (mut claims, own) = region.ln_claims(&choices[0], coloring);
+            claims[phase] = own + ln_renamings;
+            for (total, claim) in ln_shares.iter_mut().zip(claims) {
+                *total = ln_sum(&[*total, ln_share + claim]);
+            }
+        }
+        Ok(Sighting { particles: setting.particles, ln_estimate, ln_shares })
+    }
+}
