@@ -15,7 +15,7 @@ use crate::small_problem;
 
 /// An interval that is right misses once in 10⁶ calls.
 #[track_caller]
-fn assert_estimate(problem: &Problem, error: f64, ln_count: f64) {
+pub(crate) fn assert_estimate(problem: &Problem, error: f64, ln_count: f64) {
     let found = count_by(Estimate, problem, Accuracy::new(error, 1.0 - 1e-6).unwrap(), 0)
         .unwrap()
         .estimate()
@@ -27,7 +27,7 @@ fn assert_estimate(problem: &Problem, error: f64, ln_count: f64) {
     );
 }
 
-fn ln(count: BigUint) -> f64 {
+pub(crate) fn ln(count: BigUint) -> f64 {
     Count::Exact(count).estimate().unwrap().ln_value
 }
 

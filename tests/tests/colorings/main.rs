@@ -5,6 +5,8 @@
 mod chains;
 mod cli;
 mod counting;
+mod families;
+mod phases;
 mod sampling;
 
 use mc_colorings::Problem;

@@ -21,7 +21,7 @@ fn sampler(problem: &Problem, method: SampleMethod) -> Result<Sampler, SampleErr
 }
 
 #[track_caller]
-fn assert_claim(test: impl Fn(&mut Trial) -> Outcome + 'static) {
+pub(crate) fn assert_claim(test: impl Fn(&mut Trial) -> Outcome + 'static) {
     Suite::new(vec![Claim::new("test", "", test)])
         .run(0, |_| true)
         .for_each(|verdict| assert!(verdict.passed, "{verdict}"));
