@@ -11,6 +11,8 @@
 //! ε²/16, so by Chebyshev's inequality it lies in (1 ± ε)Z with probability at least ¾. The median
 //! of r such products, r odd, misses with probability at most (¾)^(r/2).
 //!
+//! The proof takes ρ on trust. A run whose own frequencies refute it gives no estimate.
+//!
 //! ```
 //! use mc_core::product::{ProductOfRatios, Ratios};
 //! use mc_core::{Accuracy, Run, Stream};
@@ -33,10 +35,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+use crate::binomial::frequency_range;
 use crate::{Accuracy, Cancelled, Estimate, Guarantee, Plan, Round, Run, Stream};
 
 const TRIALS_PER_BLOCK: u64 = 512;
 const BLOCKS_PER_ROUND: u64 = 4096;
+/// The most often that a run refutes a lower bound that is true.
+const FALSE_REFUTATION_RATE: f64 = 1e-9;
 
 /// A size written as a known base times the probabilities of some events.
 pub trait Ratios: Sync {
@@ -66,6 +71,18 @@ pub enum ProductError {
     /// The median product is zero.
     #[error("some event never occurred, so the lower bound on the ratios is probably false")]
     NoHits,
+    /// The events occurred far less often than the lower bound allows.
+    #[error(
+        "the lower bound {lower_bound} on the ratios is false, or the sampler is off: the event of ratio {ratio} had a frequency of {frequency:.4}"
+    )]
+    Refuted {
+        /// The bound that was given.
+        lower_bound: f64,
+        /// The ratio whose event was rarest.
+        ratio: usize,
+        /// The share of its trials in which it occurred.
+        frequency: f64,
+    },
     /// The observer stopped the run.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -151,6 +168,7 @@ impl<R: Ratios> ProductOfRatios<R> {
         if ln_value == f64::NEG_INFINITY {
             return Err(ProductError::NoHits);
         }
+        self.test_lower_bound(tally)?;
         let error = self.accuracy.error();
         Ok(Estimate {
             ln_value,
@@ -158,6 +176,27 @@ impl<R: Ratios> ProductOfRatios<R> {
             confidence: self.accuracy.confidence(),
             guarantee: Guarantee::Proved,
         })
+    }
+
+    /// Tests the rarest event, and all events together, which shows many small shortfalls.
+    fn test_lower_bound(&self, tally: &ProductTally) -> Result<(), ProductError> {
+        let count = self.ratios.count();
+        let lower_bound = self.ratios.lower_bound();
+        let tail = FALSE_REFUTATION_RATE / (count + 1) as f64;
+        let is_too_few = |hits: u64, trials: u64| {
+            let [least, _] = frequency_range(lower_bound - self.sizes.distance, trials, tail);
+            (hits as f64) < least * trials as f64
+        };
+        let trials = self.sizes.samples * self.sizes.repetitions;
+        let hits_of = |ratio: usize| tally.hits.iter().skip(ratio).step_by(count).sum::<u64>();
+        let ratio = (0..count).min_by_key(|&ratio| hits_of(ratio)).unwrap_or(0);
+        if is_too_few(hits_of(ratio), trials)
+            || is_too_few(tally.hits.iter().sum(), trials * count as u64)
+        {
+            let frequency = hits_of(ratio) as f64 / trials as f64;
+            return Err(ProductError::Refuted { lower_bound, ratio, frequency });
+        }
+        Ok(())
     }
 
     fn frequencies(&self) -> usize {
@@ -283,6 +322,41 @@ mod tests {
             let SampleSizes { samples, repetitions, .. } = plan.sizes();
             assert_eq!(plan.ratios.trials.into_inner(), 5 * samples * repetitions);
         }
+    }
+
+    /// Coins with these chances, of which the caller says that none is below the bound.
+    struct Promised(Vec<f64>, f64);
+
+    impl Ratios for Promised {
+        fn ln_base(&self) -> f64 {
+            0.0
+        }
+
+        fn count(&self) -> usize {
+            self.0.len()
+        }
+
+        fn lower_bound(&self) -> f64 {
+            self.1
+        }
+
+        fn trial(&self, ratio: usize, _: f64, rng: &mut Stream) -> bool {
+            rng.random_bool(self.0[ratio])
+        }
+    }
+
+    #[test]
+    fn a_refuted_lower_bound_proves_nothing() {
+        // Each run is more than eight standard errors from the other outcome.
+        let estimate = |chances: &[f64], bound| {
+            ProductOfRatios::new(Promised(chances.into(), bound), Accuracy::default())?
+                .estimate(&Run::new(1))
+        };
+        let one_is_low = estimate(&[1.0, 1.0, 0.8, 1.0], 0.9);
+        assert!(matches!(one_is_low, Err(ProductError::Refuted { ratio: 2, .. })));
+        // No one of these has enough misses to tell.
+        assert!(matches!(estimate(&[0.998; 400], 1.0), Err(ProductError::Refuted { .. })));
+        assert_eq!(estimate(&[1.0; 400], 1.0).map(|found| found.ln_value), Ok(0.0));
     }
 
     #[test]
