@@ -8,8 +8,9 @@ mod corpus;
 mod new_chain;
 mod verify;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use clap::Parser;
 
 #[derive(Parser)]
@@ -26,15 +27,20 @@ enum Task {
     Corpus { folder: PathBuf },
 }
 
-/// The root of the workspace.
-fn workspace() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+/// The root of the checkout that holds the current folder.
+///
+/// A path fixed at compile time would not do: cargo does not rebuild a checkout that was copied.
+fn workspace() -> Result<PathBuf> {
+    let current = std::env::current_dir()?;
+    let root = current.ancestors().find(|folder| folder.join("xtask/Cargo.toml").is_file());
+    root.map(PathBuf::from)
+        .with_context(|| format!("{} is not inside a checkout of rapidmix", current.display()))
 }
 
-fn main() -> anyhow::Result<()> {
+fn main() -> Result<()> {
     match Task::parse() {
         Task::Verify(arguments) => verify::run(&arguments, claims::all()),
-        Task::NewChain { name } => new_chain::create(&workspace(), &name),
+        Task::NewChain { name } => new_chain::create(&workspace()?, &name),
         Task::Bench(bench) => bench.run(),
         Task::Corpus { folder } => corpus::check(&folder),
     }
@@ -45,9 +51,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tasks_in_the_manual_parse() -> std::io::Result<()> {
-        let mut pages = vec![workspace().join("README.md")];
-        pages.extend(workspace().join("docs").read_dir()?.flatten().map(|entry| entry.path()));
+    fn the_tasks_in_the_manual_parse() -> Result<()> {
+        let mut pages = vec![workspace()?.join("README.md")];
+        pages.extend(workspace()?.join("docs").read_dir()?.flatten().map(|entry| entry.path()));
         let mut tasks = 0;
         for page in pages.iter().filter(|page| page.is_file()) {
             let text = std::fs::read_to_string(page)?;

@@ -1,8 +1,10 @@
 //! `cargo xtask new-chain`, followed through in a scratch copy of the workspace.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
+use std::{env, fs, io};
+
+use tempfile::TempDir;
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     if from.is_file() {
@@ -14,18 +16,45 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
+/// A copy of the workspace. Cargo runs this test in the folder `xtask`.
+fn checkout() -> io::Result<TempDir> {
+    let scratch = tempfile::tempdir()?;
+    for part in ["Cargo.toml", "Cargo.lock", "crates", "tests", "xtask"] {
+        copy(&Path::new("..").join(part), &scratch.path().join(part))?;
+    }
+    Ok(scratch)
+}
+
+/// The folder of the build that this test is part of, such as `target/debug`.
+fn built() -> io::Result<PathBuf> {
+    Ok(env::current_exe()?.ancestors().nth(2).ok_or(io::ErrorKind::NotFound)?.into())
+}
+
+#[test]
+fn a_copied_checkout_gets_the_chain_and_the_original_does_not() -> io::Result<()> {
+    let xtask = built()?.join("xtask");
+    let run_in = |folder: &Path| {
+        Command::new(&xtask).args(["new-chain", "copied-shuffle"]).current_dir(folder).output()
+    };
+    let scratch = checkout()?;
+    assert!(run_in(&scratch.path().join("crates"))?.status.success());
+    assert!(scratch.path().join("crates/mc-copied-shuffle/src/lib.rs").exists());
+
+    let elsewhere = run_in(tempfile::tempdir()?.path())?;
+    assert!(String::from_utf8_lossy(&elsewhere.stderr).contains("is not inside a checkout"));
+    assert!(!Path::new("../crates/mc-copied-shuffle").exists());
+    Ok(())
+}
+
 #[test]
 fn a_new_chain_builds_and_verifies_until_it_is_broken() -> Result<(), Box<dyn std::error::Error>> {
-    let (workspace, scratch) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), tempfile::tempdir()?);
-    for part in ["Cargo.toml", "Cargo.lock", "crates", "tests", "xtask"] {
-        copy(&workspace.join(part), &scratch.path().join(part))?;
-    }
+    let scratch = checkout()?;
+    let program = env::var("CARGO")?;
     // Unoptimised code builds fastest, and the one small claim does not need more.
     let cargo = |arguments: &str| -> io::Result<(bool, String)> {
-        let mut command = Command::new(env!("CARGO"));
+        let mut command = Command::new(&program);
         command.current_dir(&scratch).args(["--offline", "--quiet"]).args(arguments.split(' '));
-        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("new-chain"));
+        command.env("CARGO_TARGET_DIR", built()?.with_file_name("tmp").join("new-chain"));
         let output = command
             .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
             .env("CARGO_INCREMENTAL", "0")

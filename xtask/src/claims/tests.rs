@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mc_core::verify::Claim;
 
 use super::{all, by_module};
-use crate::workspace;
+
+fn workspace() -> PathBuf {
+    crate::workspace().expect("tests run inside the checkout")
+}
 
 fn page() -> String {
     fs::read_to_string(workspace().join("docs/guarantees.md")).expect("the page is there")
