@@ -1,7 +1,12 @@
-//! Diagnostics against an independent implementation.
+//! Diagnostics against an independent implementation, and against known moments.
 
 use approx::assert_relative_eq;
+use mc_core::binomial::frequency_range;
 use mc_core::diagnostics::{Diagnostics, Summary};
+use mc_core::{Run, Stream};
+use mc_volume::sample::{Sampler, Target};
+use rand::Rng;
+use rapidmix_tests::orthant;
 
 /// Skewed autoregressive chains from Park and Miller's generator. They may be shifted apart, or cut to levels.
 fn series((chains, length, rho, shift, levels): (usize, usize, f64, f64, f64)) -> Vec<f64> {
@@ -20,48 +25,65 @@ fn series((chains, length, rho, shift, levels): (usize, usize, f64, f64, f64)) -
 
 #[test]
 fn figures_agree_with_arviz() {
-    // From ArviZ 0.23.4: bulk and tail ESS, R-hat, and the MCSE of the mean and of the sd.
+    // From ArviZ 0.23.4: bulk and tail ESS, and R-hat.
     for (shape, expected) in [
-        (
-            (4, 500, 0.5, 0.0, 0.0),
-            [690.5807738, 1076.480488, 1.003016034, 0.01343421161, 0.007388972149],
-        ),
-        (
-            (4, 501, -0.6, 0.0, 0.0),
-            [6602.059991, 1694.674824, 1.001806796, 0.004964525976, 0.00847027976],
-        ),
-        (
-            (3, 2000, 0.995, 0.0, 0.0),
-            [10.24234396, 14.55523516, 1.224998671, 116.9623007, 618.9254657],
-        ),
-        (
-            (4, 400, 0.2, 0.3, 0.0),
-            [7.374405935, 35.50153511, 1.525512107, 0.1707581255, 0.04521799799],
-        ),
-        (
-            (2, 300, 0.7, 0.0, 3.0),
-            [89.06503543, 216.1416826, 1.021374636, 0.1488889215, 0.08678906367],
-        ),
-        (
-            (2, 9, 0.3, 0.0, 0.0),
-            [19.26591972, 19.26591972, 1.208951817, 0.0851729551, 0.0488854526],
-        ),
+        ((4, 500, 0.5, 0.0, 0.0), [690.5807738, 1076.480488, 1.003016034]),
+        ((4, 501, -0.6, 0.0, 0.0), [6602.059991, 1694.674824, 1.001806796]),
+        ((3, 2000, 0.995, 0.0, 0.0), [10.24234396, 14.55523516, 1.224998671]),
+        ((4, 400, 0.2, 0.3, 0.0), [7.374405935, 35.50153511, 1.525512107]),
+        ((2, 300, 0.7, 0.0, 3.0), [89.06503543, 216.1416826, 1.021374636]),
+        ((2, 9, 0.3, 0.0, 0.0), [19.26591972, 19.26591972, 1.208951817]),
     ] {
-        let Summary { ess_bulk, ess_tail, rhat, mcse_mean, mcse_sd, .. } =
+        let Summary { ess_bulk, ess_tail, rhat, .. } =
             Diagnostics::new(shape.0, shape.1).summarise(&series(shape));
-        assert_relative_eq!(
-            &[ess_bulk, ess_tail, rhat, mcse_mean, mcse_sd][..],
-            &expected[..],
-            max_relative = 1e-8
-        );
+        assert_relative_eq!(&[ess_bulk, ess_tail, rhat][..], &expected[..], max_relative = 1e-8);
+    }
+}
+
+#[test]
+fn standard_errors_are_those_of_arviz_plus_their_own() {
+    // For the mean and the sd: ArviZ 0.23.4's MCSE, times 1 + √((kurtosis − 1)/4 ESS) from numpy.
+    for (shape, expected) in [
+        ((4, 500, 0.5, 0.0, 0.0), [0.01343421161 * 1.026345540, 0.007388972149 * 1.051878711]),
+        ((4, 501, -0.6, 0.0, 0.0), [0.004964525976 * 1.009129777, 0.00847027976 * 1.069521898]),
+    ] {
+        let Summary { mcse_mean, mcse_sd, .. } =
+            Diagnostics::new(shape.0, shape.1).summarise(&series(shape));
+        assert_relative_eq!(&[mcse_mean, mcse_sd][..], &expected[..], max_relative = 1e-8);
+    }
+}
+
+#[test]
+fn standard_errors_hold_or_are_not_given() {
+    // The exponential law is the hardest, and its mean and deviation are both 1.
+    let target = Target::exponential(vec![1.0; 2]).unwrap();
+    let given = |draws: usize| -> Vec<[f64; 2]> {
+        let errors = |rng: &mut Stream| {
+            let run = Run::new(rng.next_u64());
+            let mut sampler = Sampler::new(&orthant(2), &target, 4, &run).unwrap();
+            let found = sampler.draws(draws / 4, &run).unwrap().summaries()[0];
+            [(found.mean - 1.0) / found.mcse_mean, (found.sd - 1.0) / found.mcse_sd]
+        };
+        let all = Run::new(0).replicas(500, errors).unwrap();
+        all.into_iter().filter(|errors| !errors.iter().all(|z| z.is_nan())).collect()
+    };
+    assert!(given(40).is_empty());
+
+    let errors = given(1200);
+    assert!(errors.len() > 250);
+    // Errors that hold in 90% of runs fail this once in 10⁶.
+    let [least, _] = frequency_range(0.9, errors.len() as u64, 1e-6);
+    for moment in 0..2 {
+        let held = errors.iter().filter(|errors| errors[moment].abs() <= 1.96).count();
+        assert!(held as f64 >= least * errors.len() as f64, "{held} of {}", errors.len());
     }
 }
 
 #[test]
 fn units_change_no_diagnostic() {
-    let draws = series((4, 200, 0.5, 0.0, 0.0));
+    let draws = series((4, 500, 0.5, 0.0, 0.0));
     let [plain, tiny] = [1.0, 1e-200].map(|unit| {
-        Diagnostics::new(4, 200).summarise(&draws.iter().map(|x| unit * x).collect::<Vec<_>>())
+        Diagnostics::new(4, 500).summarise(&draws.iter().map(|x| unit * x).collect::<Vec<_>>())
     });
     assert_relative_eq!(
         &[plain.ess_bulk, plain.mcse_sd][..],

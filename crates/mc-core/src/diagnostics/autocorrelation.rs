@@ -67,6 +67,17 @@ impl Halves {
         count / time.max(1.0 / count.log10())
     }
 
+    /// The standard error of the mean in units of the standard deviation, raised by its own error.
+    ///
+    /// A deviation from n independent values has the relative variance (kurtosis − 1)/4n.
+    pub(super) fn relative_error(&self) -> f64 {
+        let ess = self.ess();
+        let squares: Vec<f64> = self.centred.iter().map(|value| value * value).collect();
+        let kurtosis = squares.len() as f64 * dot(&squares, &squares) / sum(&squares).powi(2);
+        // A constant has no kurtosis, and `max` drops the NaN.
+        (1.0 + ((kurtosis - 1.0).max(0.0) / (4.0 * ess)).sqrt()) / ess.sqrt()
+    }
+
     /// The sums of products at every lag.
     fn all_products(&self) -> Vec<f64> {
         let (size, mut planner) = ((2 * self.length).next_power_of_two(), RealFftPlanner::new());

@@ -3,6 +3,9 @@
 //! These are the rank-normalised split R̂ and effective sample sizes of Vehtari, Gelman, Simpson,
 //! Carpenter and Bürkner (2021). They agree with ArviZ on the same draws.
 //!
+//! A standard error is itself estimated, and comes out too small in just those runs that have missed a
+//! tail. So each is ArviZ's plus its own standard error, and none is given below [`MIN_ESS_FOR_ERRORS`].
+//!
 //! ```
 //! use mc_core::diagnostics::Diagnostics;
 //! use rand::RngExt;
@@ -24,6 +27,11 @@ use crate::linalg::{dot, sum};
 /// The largest R̂ that counts as converged.
 pub const MAX_RHAT: f64 = 1.01;
 
+/// The least effective sample size, in the bulk and in the tails, at which standard errors are given.
+///
+/// Vehtari et al. advise as many. With 40 draws, ±1.96 standard errors can miss a third of deviations.
+pub const MIN_ESS_FOR_ERRORS: f64 = 400.0;
+
 /// What the draws of one variable say. A figure that they do not define is NaN, such as the R̂ of a
 /// constant, or of fewer than four draws to a chain.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,9 +43,9 @@ pub struct Summary {
     pub mean: f64,
     /// Their standard deviation.
     pub sd: f64,
-    /// The Monte Carlo standard error of the mean.
+    /// The Monte Carlo standard error of the mean, or NaN below [`MIN_ESS_FOR_ERRORS`].
     pub mcse_mean: f64,
-    /// That of the standard deviation.
+    /// Likewise that of the standard deviation.
     pub mcse_sd: f64,
     /// The quantiles at 5%, 50% and 95%.
     pub quantiles: [f64; 3],
@@ -152,16 +160,23 @@ impl Diagnostics {
         let folded = halves(self.normal_scores(&order::folded(&order, centre)));
         let tail =
             |limit: f64| halves(split.iter().map(|&draw| f64::from(draw <= limit)).collect()).ess();
+        let ess_bulk = ranks.ess();
+        let ess_tail = tail(quantiles[0]).min(tail(quantiles[2]));
+        // Ranks decide, since the moments look best in the runs that have missed a tail.
+        let is_enough = ess_bulk >= MIN_ESS_FOR_ERRORS && ess_tail >= MIN_ESS_FOR_ERRORS;
+        let relative_error =
+            |values: Vec<f64>| if is_enough { halves(values).relative_error() } else { f64::NAN };
         Summary {
             draws: draws.len(),
             mean,
             sd,
-            mcse_mean: sd / halves(deviations).ess().sqrt(),
+            mcse_mean: sd * relative_error(deviations),
             mcse_sd: unit
-                * ((fourth - second * second) / halves(squares).ess() / second / 4.0).sqrt(),
+                * ((fourth - second * second) / second / 4.0).sqrt()
+                * relative_error(squares),
             quantiles,
-            ess_bulk: ranks.ess(),
-            ess_tail: tail(quantiles[0]).min(tail(quantiles[2])),
+            ess_bulk,
+            ess_tail,
             rhat: ranks.rhat().max(folded.rhat()),
         }
     }
