@@ -41,14 +41,18 @@ impl Comparison {
         if above.is_nan() || above < below { above } else { below }
     }
 
-    /// The share of its allowance that the measurement uses: infinite if it fails.
+    fn passes(&self) -> bool {
+        self.slack() >= 0.0
+    }
+
+    /// The share of its allowance that the measurement uses. A NaN is worse than any number.
     fn strain(&self) -> f64 {
         let room = |side: usize| (self.allowed[side] - self.bound).abs() + 1e-12;
         let shares =
             [(self.bound - self.measured) / room(0), (self.measured - self.bound) / room(1)];
         let sides = (0..2).filter(|&side| self.allowed[side].is_finite());
         let strain = sides.map(|side| shares[side]).fold(f64::MIN, f64::max);
-        if self.slack() >= 0.0 { strain } else { f64::INFINITY }
+        if self.slack().is_nan() { f64::INFINITY } else { strain }
     }
 }
 
@@ -67,11 +71,13 @@ pub struct Check {
 impl Check {
     /// Whether something was measured, and all of it passes.
     pub fn passes(&self) -> bool {
-        self.tightest().is_some_and(|comparison| comparison.slack() >= 0.0)
+        self.tightest().is_some_and(Comparison::passes)
     }
 
-    /// The measurement that comes closest to failing.
+    /// The worst failure, or else the measurement that comes closest to failing.
     pub fn tightest(&self) -> Option<&Comparison> {
-        self.comparisons.iter().max_by(|a, b| a.strain().total_cmp(&b.strain()))
+        self.comparisons
+            .iter()
+            .max_by(|a, b| b.passes().cmp(&a.passes()).then(a.strain().total_cmp(&b.strain())))
     }
 }

@@ -117,6 +117,9 @@ impl fmt::Display for Verdict {
                 )?,
                 None => write!(f, " nothing was measured")?,
             }
+            if let Some(worst) = check.tightest().filter(|_| !check.passes()) {
+                write!(f, ", at {}", crate::notation::number(worst.at, 4))?;
+            }
         }
         self.error.iter().try_for_each(|error| write!(f, "\n     FAIL {error}"))
     }
@@ -158,6 +161,27 @@ mod tests {
         assert!(!passes(|trial| trial.computed("", Relation::AtMost, [(0.0, f64::NAN, 0.0)])));
         assert!(!passes(|trial| trial.frequencies("", Relation::AtMost, 10, [(0.0, f64::NAN, 0)])));
         assert!(!passes(|trial| trial.law("", [(0, 1.0)], vec![])));
+    }
+
+    #[test]
+    fn the_worst_failure_is_printed() {
+        let claim = Claim::new("test", "", |trial| {
+            let values = [(1.0, 1.0, 2.0), (2.0, 1.0, 9.0), (3.0, 1.0, 3.0), (4.0, 1.0, 1.0)];
+            trial.computed("", Relation::AtMost, values);
+            Ok(())
+        });
+        let printed: String =
+            Suite::new(vec![claim]).run(0, |_| true).map(|verdict| verdict.to_string()).collect();
+        assert!(printed.contains("measured   9.000e0") && printed.contains(", at 2"), "{printed}");
+    }
+
+    #[test]
+    fn a_distance_is_allowed_and_no_more() {
+        // Three tenths of the draws are true, so they are 0.2 from a fair coin.
+        let draws = || (0..100_000).map(|i| i % 10 < 3).collect::<Vec<_>>();
+        let fair = [(false, 0.5), (true, 0.5)];
+        assert!(passes(move |trial| trial.law_within("", 0.2, fair, draws())));
+        assert!(!passes(move |trial| trial.law_within("", 0.18, fair, draws())));
     }
 
     #[test]

@@ -63,17 +63,33 @@ impl Trial {
         trials: usize,
         events: impl IntoIterator<Item = (f64, f64, usize)>,
     ) {
-        let events: Vec<_> = events.into_iter().collect();
-        let tail = self.spend() / (2 * events.len()) as f64;
-        let compare = |(at, bound, hits): (f64, f64, usize)| {
-            let allowed = if bound.is_nan() {
-                [bound; 2]
-            } else {
-                frequency_range(bound.clamp(0.0, 1.0), trials as u64, tail)
-            };
-            Comparison { at, bound, measured: hits as f64 / trials as f64, allowed }
-        };
-        self.record(label, relation, events.into_iter().map(compare).collect());
+        self.sampled(label, relation, 0.0, trials, shares(events, trials));
+    }
+
+    /// Like [`frequencies`](Self::frequencies), where each true probability may be `distance` from
+    /// the one given.
+    pub fn frequencies_within(
+        &mut self,
+        label: &str,
+        distance: f64,
+        trials: usize,
+        events: impl IntoIterator<Item = (f64, f64, usize)>,
+    ) {
+        self.sampled(label, Relation::Equal, distance, trials, shares(events, trials));
+    }
+
+    /// Compares means of independent values in [0, 1] with their expectations, given as
+    /// `(at, expectation, mean)`.
+    ///
+    /// Chernoff's bound for coins holds for these too (Hoeffding 1963, Theorem 1).
+    pub fn means(
+        &mut self,
+        label: &str,
+        relation: Relation,
+        trials: usize,
+        means: impl IntoIterator<Item = (f64, f64, f64)>,
+    ) {
+        self.sampled(label, relation, 0.0, trials, means.into_iter().collect());
     }
 
     /// Checks that independent draws have this law.
@@ -83,7 +99,19 @@ impl Trial {
         law: impl IntoIterator<Item = (S, f64)>,
         draws: Vec<S>,
     ) {
-        self.laws(label, [(law, draws)]);
+        self.law_within(label, 0.0, law, draws);
+    }
+
+    /// Checks that independent draws are within a total variation `distance` of this law, as those
+    /// of a chain are after finitely many steps.
+    pub fn law_within<S: Eq + Hash>(
+        &mut self,
+        label: &str,
+        distance: f64,
+        law: impl IntoIterator<Item = (S, f64)>,
+        draws: Vec<S>,
+    ) {
+        self.laws_within(label, distance, [(law, draws)]);
     }
 
     /// Checks several samples of one size against their laws.
@@ -93,6 +121,15 @@ impl Trial {
     pub fn laws<S: Eq + Hash>(
         &mut self,
         label: &str,
+        samples: impl IntoIterator<Item = (impl IntoIterator<Item = (S, f64)>, Vec<S>)>,
+    ) {
+        self.laws_within(label, 0.0, samples);
+    }
+
+    fn laws_within<S: Eq + Hash>(
+        &mut self,
+        label: &str,
+        distance: f64,
         samples: impl IntoIterator<Item = (impl IntoIterator<Item = (S, f64)>, Vec<S>)>,
     ) {
         let (mut outcomes, mut distances, mut trials) = (Vec::new(), Vec::new(), 0);
@@ -107,22 +144,22 @@ impl Trial {
             draws.iter().for_each(|draw| cells[places.get(draw).copied().unwrap_or(0)].1 += 1);
             trials = draws.len();
             let n = trials as f64;
-            let typical: f64 =
-                cells.iter().map(|(p, _)| (p * (1.0 - p) / n).abs().sqrt() / 2.0).sum();
+            let variance = |p: f64| ((p * (1.0 - p)).abs() + distance) / n;
+            let typical: f64 = cells.iter().map(|&(p, _)| variance(p).sqrt() / 2.0).sum();
             distances.push((
-                typical,
+                distance + typical,
                 cells.iter().map(|&(p, hits)| (hits as f64 / n - p).abs() / 2.0).sum(),
             ));
             outcomes.extend(cells);
         }
-        self.frequencies(
+        self.frequencies_within(
             label,
-            Relation::Equal,
+            distance,
             trials,
             outcomes.into_iter().map(|(p, hits)| (p, p, hits)),
         );
 
-        // The mean distance is at most `typical` (Jensen), and one draw moves it by 1/n (McDiarmid).
+        // Noise adds at most `typical` on average (Jensen), and one draw moves it by 1/n (McDiarmid).
         let margin = ((distances.len() as f64 / self.spend()).ln() / (2 * trials) as f64).sqrt();
         let compare = |(at, (bound, measured)): (usize, (f64, f64))| Comparison {
             at: at as f64,
@@ -136,13 +173,43 @@ impl Trial {
 
     /// Checks that independent draws are uniform on [0, 1], at every twentieth of it.
     pub fn uniform(&mut self, label: &str, draws: &[f64]) {
+        self.uniform_within(label, 0.0, draws);
+    }
+
+    /// Like [`uniform`](Self::uniform), where the distribution function may be off by `distance`.
+    pub fn uniform_within(&mut self, label: &str, distance: f64, draws: &[f64]) {
         let below = |u: f64| (u, u, draws.iter().filter(|&&draw| draw <= u).count());
-        self.frequencies(
-            label,
-            Relation::Equal,
-            draws.len(),
-            (1..20).map(|k| below(f64::from(k) / 20.0)),
-        );
+        let events = (1..20).map(|k| below(f64::from(k) / 20.0));
+        self.frequencies_within(label, distance, draws.len(), events);
+    }
+
+    /// Records means of values in [0, 1], whose expectations may be `distance` beyond their bounds.
+    fn sampled(
+        &mut self,
+        label: &str,
+        relation: Relation,
+        distance: f64,
+        trials: usize,
+        means: Vec<(f64, f64, f64)>,
+    ) {
+        let tail = self.spend() / (2 * means.len()) as f64;
+        let range = |p: f64| frequency_range(p.clamp(0.0, 1.0), trials as u64, tail);
+        let compare = |(at, bound, measured): (f64, f64, f64)| {
+            let [low, high] = if bound.is_nan() {
+                [bound; 2]
+            } else if distance == 0.0 {
+                range(bound)
+            } else {
+                [range(bound - distance)[0], range(bound + distance)[1]]
+            };
+            // No mean lies beyond 0 or 1, so one that meets such a limit is not close to failing.
+            let allowed = [
+                if low == 0.0 { f64::NEG_INFINITY } else { low },
+                if high == 1.0 { f64::INFINITY } else { high },
+            ];
+            Comparison { at, bound, measured, allowed }
+        };
+        self.record(label, relation, means.into_iter().map(compare).collect());
     }
 
     /// The false-alarm rate for the next statistical check.
@@ -161,4 +228,12 @@ impl Trial {
         }
         self.checks.push(Check { label: label.into(), relation, comparisons });
     }
+}
+
+/// The same events, with their hits as shares of the trials.
+fn shares(
+    events: impl IntoIterator<Item = (f64, f64, usize)>,
+    trials: usize,
+) -> Vec<(f64, f64, f64)> {
+    events.into_iter().map(|(at, bound, hits)| (at, bound, hits as f64 / trials as f64)).collect()
 }
