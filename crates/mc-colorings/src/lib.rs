@@ -45,7 +45,7 @@ pub use mc_core;
 
 pub use by_counting::sample_by_counting;
 pub use by_sampling::JerrumCount;
-pub use chain::{Glauber, HeatBath, JerrumCoupling, MixingError, Scan};
+pub use chain::{Bounding, Glauber, HeatBath, JerrumCoupling, MixingError, Scan};
 pub use count::{Count, CountError, CountMethod, CountOptions, MAX_COUNT_BITS, count};
 pub use num_bigint::BigUint;
 pub use problem::{Color, MAX_LISTED_COLORS, MAX_VERTICES, Problem, ProblemError};

@@ -11,24 +11,49 @@
 //! the vertex: at most 2Δ colours are possible around it. Later sweeps only contract. Each neighbour
 //! in doubt leaves a vertex in doubt with probability at most 2/(k − Δ), so doubt dies out.
 
-use mc_core::{Cancelled, Kernel, Observer, RandomMap, Stream, stream};
+use std::collections::BTreeMap;
+
+use mc_core::{Cancelled, Enumerable, Kernel, Observer, RandomMap, Stream, stream};
 use mc_coupling::{BoundingChain, perfect_sample};
 use rand::{Rng, RngExt};
 
-use super::heat_bath::update;
+use super::MixingError;
+use super::heat_bath::{outcomes, update};
 use crate::{Color, Problem};
 
 /// The sweeps without a new low in doubt after which a pilot gives up, unless k > 3Δ.
 const PATIENCE: u64 = 40;
 
-/// A fixed number of sweeps, as one random map.
-pub(crate) struct Bounding<'a> {
+/// Heat-bath updates that follow every state at once, for perfect samples (Bhandari and Chakraborty
+/// 2020, arXiv:1909.10323).
+///
+/// One step is a first sweep, which updates the later neighbours of each vertex before the vertex,
+/// and then a fixed number of plain sweeps. [`Sampler`](crate::Sampler) chooses that number for you.
+///
+/// ```
+/// use mc_colorings::{Bounding, Problem};
+///
+/// let triangle = Problem::from_edges(3, [(0, 1), (1, 2), (2, 0)], 7)?;
+/// let chain = Bounding::new(&triangle, 2)?;
+/// let coloring = mc_coupling::perfect_sample(&chain, 1 << 20, &mut mc_core::stream(1, 0))?;
+/// assert!(triangle.is_proper(&coloring));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Bounding<'a> {
     pub(crate) problem: &'a Problem,
     pub(crate) sweeps: u64,
     pub(crate) observer: &'a dyn Observer,
 }
 
-impl Bounding<'_> {
+impl<'a> Bounding<'a> {
+    /// The chain with this many plain sweeps in a step. It needs k > Δ.
+    pub fn new(problem: &'a Problem, sweeps: u64) -> Result<Self, MixingError> {
+        if problem.expect_chain()?.slack(1) <= 0 {
+            return Err(MixingError::NoFreeColor);
+        }
+        Ok(Self { problem, sweeps, observer: &() })
+    }
+
     /// A number of sweeps that mostly suffices to coalesce, if three pilots all do.
     pub(crate) fn pilot(
         problem: &Problem,
@@ -81,6 +106,25 @@ impl Kernel for Bounding<'_> {
 
     fn step<R: Rng + ?Sized>(&self, coloring: &mut Vec<Color>, rng: &mut R) {
         self.run(coloring, rng.next_u64());
+    }
+}
+
+/// However the updates are coupled, each state alone sees a heat bath.
+impl Enumerable for Bounding<'_> {
+    fn transitions(&self, coloring: &Vec<Color>) -> Vec<(Vec<Color>, f64)> {
+        let problem = self.problem;
+        let vertices = || 0..problem.vertices();
+        let first =
+            vertices().flat_map(|v| problem.neighbours(v).filter(move |&w| w > v).chain([v]));
+        let mut law = BTreeMap::from([(coloring.clone(), 1.0)]);
+        for v in first.chain((0..self.sweeps).flat_map(|_| vertices())) {
+            for (state, mass) in std::mem::take(&mut law) {
+                for (next, share) in outcomes(problem, v, &state, mass) {
+                    *law.entry(next).or_default() += share;
+                }
+            }
+        }
+        law.into_iter().collect()
     }
 }
 

@@ -6,7 +6,7 @@ mod heat_bath;
 mod jerrum;
 mod scan;
 
-pub(crate) use bounding::Bounding;
+pub use bounding::Bounding;
 pub use glauber::Glauber;
 pub use heat_bath::HeatBath;
 pub(crate) use heat_bath::free_color;
@@ -23,6 +23,9 @@ pub enum MixingError {
     /// There is no vertex or no colour to pick, or there is a loop.
     #[error("a chain needs a vertex, a colour in every list, and no loop")]
     NoChain,
+    /// The neighbours of some vertex could take all of its colours.
+    #[error("the bounding chain needs more colours than neighbours at every vertex (k > Δ)")]
+    NoFreeColor,
     /// Some vertex has at most twice as many colours as neighbours.
     #[error(
         "the proof needs more than twice as many colours as neighbours (k > 2Δ), but a vertex has {colors} colours and {neighbours} neighbours"
