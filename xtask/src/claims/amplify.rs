@@ -1,5 +1,7 @@
 //! Claims of `mc-amplify`.
 
+mod extremal;
+
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mc_amplify::Scheme::{ClassicalWalk, Independent, TwoPoint, Walk};
@@ -25,6 +27,11 @@ pub(crate) fn claims() -> Vec<Claim> {
             "amplify/exact-failure",
             "On bad sets chosen to hurt, the walk's exact failure rate is under its bound.",
             exact_failure,
+        ),
+        Claim::new(
+            "amplify/extremal",
+            "The plans hold on the two-state chain, which is the worst that the proved eigenvalue allows.",
+            extremal::plans_hold,
         ),
         Claim::new(
             "amplify/simulated-failure",

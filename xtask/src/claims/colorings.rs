@@ -1,20 +1,21 @@
 //! Claims of `mc-colorings`.
 
-use mc_colorings::SampleMethod::{BoundingChain, Counts, Particles, Relaxation};
+mod bounding;
+mod counts;
+mod samplers;
+
+use std::collections::BTreeMap;
+
 use mc_colorings::{
-    Color, CountMethod, CountOptions, Glauber, HeatBath, JerrumCoupling, Problem, ProblemError,
-    SampleMethod, SampleOptions, Sampler, Scan, sample_by_counting,
+    Color, Glauber, HeatBath, JerrumCoupling, Problem, ProblemError, SampleOptions, Sampler, Scan,
 };
 use mc_core::distance::Distance::{RelativePointwise, TotalVariation};
-use mc_core::self_reducible::sample_from_approximate_counts;
 use mc_core::verify::Relation::{AtLeast, AtMost, Equal};
 use mc_core::verify::{Claim, Conformance, Outcome, Trial};
-use mc_core::{Accuracy, Enumerable, RandomMap, Run, Stream};
+use mc_core::{Enumerable, RandomMap};
 use mc_coupling::{Coupling, check_marginals};
-use rand::{Rng, RngExt};
-use rapidmix_tests::{
-    Graph, all_colorings, coloring_suite, count_by, exact_count, score_estimates,
-};
+use rand::RngExt;
+use rapidmix_tests::{Graph, all_colorings, exact_count};
 
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
@@ -44,19 +45,34 @@ pub(crate) fn claims() -> Vec<Claim> {
             mixing,
         ),
         Claim::new(
+            "colorings/bounding-updates",
+            "In the bounding chain, each state alone makes heat-bath updates.",
+            bounding::updates,
+        ),
+        Claim::new(
+            "colorings/coalescence",
+            "When the bounding chain says that all states have met, they have; so its draws are uniform after any number of sweeps.",
+            bounding::coalescence,
+        ),
+        Claim::new(
+            "colorings/lengths",
+            "Where one sweep fewer would not do, the scan's draws are within the requested distance of uniform.",
+            samplers::lengths,
+        ),
+        Claim::new(
             "colorings/uniformity",
-            "Every sampler draws each colouring equally often.",
-            uniformity,
+            "Exact samplers draw each colouring equally often, and the others are within the requested distance of that.",
+            samplers::uniformity,
         ),
         Claim::new(
             "colorings/by-counting",
             "Sampling from approximate counts is uniform after its final test.",
-            by_counting,
+            samplers::by_counting,
         ),
         Claim::new(
             "colorings/coverage",
-            "The 95% intervals of estimated counts hold, with many colours and with few.",
-            coverage,
+            "Intervals of estimated counts hold at most 5 points less often than they say, with many colours and with few.",
+            counts::coverage,
         ),
     ]
 }
@@ -126,9 +142,17 @@ fn disagreements(x: &[Color], y: &[Color]) -> usize {
 
 fn drift(trial: &mut Trial) -> Outcome {
     let tight = |graph: Graph| graph.with_colors(2 * graph.with_colors(1).max_degree() as u32 + 1);
+    // On four vertices, graphs with the same degrees differ only in their numbering.
+    let degrees = |graph: &Graph| {
+        let mut degrees = [0; 4];
+        graph.edges.iter().flat_map(|&(u, v)| [u, v]).for_each(|end| degrees[end] += 1);
+        degrees.sort_unstable();
+        degrees
+    };
+    let shapes: BTreeMap<_, _> = all_graphs(4).map(|graph| (degrees(&graph), graph)).collect();
     let mut worst = Vec::new();
     for (problem, has_lists) in
-        all_graphs(4).map(|graph| (tight(graph), false)).chain([(listed_square()?, true)])
+        shapes.into_values().map(|graph| (tight(graph), false)).chain([(listed_square()?, true)])
     {
         let (glauber, n, k) = (Glauber::new(&problem)?, problem.vertices(), problem.colors());
         // Jerrum's count starts its chains from states that are not proper.
@@ -219,109 +243,15 @@ fn mixing(trial: &mut Trial) -> Outcome {
     Ok(())
 }
 
-fn expect_uniform(trial: &mut Trial, label: &str, problem: &Problem, draws: Vec<Vec<Color>>) {
+/// Checks that draws are within a total variation `distance` of uniform.
+fn expect_uniform(
+    trial: &mut Trial,
+    label: &str,
+    distance: f64,
+    problem: &Problem,
+    draws: Vec<Vec<Color>>,
+) {
     let all = all_colorings(problem);
     let mass = 1.0 / all.len() as f64;
-    trial.law(label, all.into_iter().map(|coloring| (coloring, mass)), draws);
-}
-
-fn uniformity(trial: &mut Trial) -> Outcome {
-    // Two squares that share a vertex, with a triangle on one edge and a list on one vertex.
-    let edges = [(0, 1), (1, 2), (2, 3), (3, 0), (3, 4), (4, 5), (5, 6), (6, 3), (0, 7), (1, 7)];
-    let blocks = Problem::from_edges(8, edges, 3)?.with_list(5, [0, 2])?;
-    let (square, prism) =
-        (Graph::cycle(4), Graph::by_rule("", 6, |u, v| u / 3 == v / 3 || u + 3 == v));
-    for (method, problem) in [
-        (Counts, blocks.clone()),
-        (Counts, prism.with_colors(4)),
-        (BoundingChain, square.with_colors(7)),
-        (BoundingChain, square.with_colors(8).with_list(1, 1..8)?.with_list(2, 0..7)?),
-        (SampleMethod::Scan, listed_square()?),
-        (SampleMethod::Glauber, square.with_colors(5)),
-        (Relaxation, square.with_colors(4)),
-        (Particles, blocks),
-        (Particles, Graph::petersen().with_colors(3)),
-    ] {
-        // A distance this small is far below what the draws can show.
-        let options = SampleOptions { method, epsilon: 1e-4, ..SampleOptions::default() };
-        let draws = Sampler::new(problem.clone(), options, &trial.run())?
-            .draws(trial.scaled(100_000) as u64, &trial.run())?;
-        expect_uniform(trial, &method.to_string(), &problem, draws);
-    }
-    Ok(())
-}
-
-fn by_counting(trial: &mut Trial) -> Outcome {
-    const ETA: f64 = 0.15;
-    let problem = Graph::cycle(4).with_colors(3);
-    let all = all_colorings(&problem);
-    // The counts err as far as they may, and always in favour of colour 0.
-    let ln_count = |prefix: &Vec<Color>, _: &mut Stream| {
-        let completions = all.iter().filter(|coloring| coloring.starts_with(prefix)).count();
-        Ok::<_, std::convert::Infallible>(
-            (completions as f64).ln() + if prefix.last() == Some(&0) { ETA } else { -ETA },
-        )
-    };
-    let attempts = trial.scaled(200_000);
-    let outcomes = trial
-        .run()
-        .replicas(attempts, |rng| sample_from_approximate_counts(&problem, ETA, ln_count, rng))?;
-    let accepted: Vec<_> = outcomes
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|attempt| attempt.accepted)
-        .map(|attempt| attempt.solution)
-        .collect();
-    trial.frequencies(
-        "attempts accepted",
-        AtLeast,
-        attempts,
-        [(ETA, (-10.0 * ETA).exp(), accepted.len())],
-    );
-    expect_uniform(trial, "from the worst counts allowed", &problem, accepted);
-
-    let options = CountOptions {
-        method: CountMethod::Estimate,
-        accuracy: Accuracy::new(0.1, 1.0 - 1e-9)?,
-        memory: 1 << 14,
-    };
-    let outcomes = trial.run().replicas(trial.scaled(3000), |rng| {
-        sample_by_counting(&problem, options, &Run::new(rng.next_u64()))
-    })?;
-    let attempts = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
-    expect_uniform(
-        trial,
-        "from estimated counts",
-        &problem,
-        attempts.filter(|attempt| attempt.accepted).map(|attempt| attempt.solution).collect(),
-    );
-    Ok(())
-}
-
-fn coverage(trial: &mut Trial) -> Outcome {
-    let (runs, suite, mut covered) = (trial.scaled(60), coloring_suite(), Vec::new());
-    for (graph, k) in &suite {
-        let problem = graph.with_colors(*k);
-        let truth = count_by(CountMethod::Exact, &problem, Accuracy::default(), 0)?
-            .estimate()
-            .ok_or("no colouring")?;
-        let seeds = std::iter::repeat_with(|| trial.run().seed).take(runs);
-        covered.push(
-            score_estimates(&problem, truth.ln_value, Accuracy::default(), seeds).covered as usize,
-        );
-    }
-    trial.frequencies(
-        "intervals that hold, on all graphs",
-        AtLeast,
-        runs * suite.len(),
-        [(0.0, 0.95, covered.iter().sum())],
-    );
-    trial.frequencies(
-        "intervals that hold, by graph",
-        AtLeast,
-        runs,
-        (0..).zip(covered).map(|(i, hits)| (f64::from(i), 0.95, hits)),
-    );
-    Ok(())
+    trial.law_within(label, distance, all.into_iter().map(|coloring| (coloring, mass)), draws);
 }

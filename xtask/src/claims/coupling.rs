@@ -22,8 +22,13 @@ pub(crate) fn claims() -> Vec<Claim> {
         ),
         Claim::new(
             "coupling/inequality",
-            "Total variation is at most the chance that coupled copies are apart, with or without a stationary start.",
+            "Total variation is at most the chance that coupled copies are apart, if one starts stationary.",
             inequality,
+        ),
+        Claim::new(
+            "coupling/lag",
+            "The mean of ⌈(τ − L − t)/L⌉₊ bounds the total variation, and on a winning streak equals it.",
+            lag,
         ),
         Claim::new(
             "coupling/from-the-past",
@@ -117,13 +122,52 @@ fn inequality(trial: &mut Trial) -> Outcome {
     let times = MeetingTimes::sample(&Maximal(Queue), starts, pairs, MAX_STEPS, &trial.run())?;
     let apart = exact.iter().map(|&(t, distance)| (t as f64, distance, times.apart_after(t)));
     trial.frequencies("chance to be apart against distance, by steps", AtLeast, pairs, apart);
+    Ok(())
+}
 
-    // With this lag the bound is a chance too, but for copies that take 2,000 steps to meet.
-    let lagged = Lagged::new(&SharedNoise(Queue), |_| 4, 2000, 2000)?
-        .meeting_times(pairs / 4, &trial.run())?;
-    let hits = |t| (lagged.distance_bound(t).mean() * (pairs / 4) as f64).round() as usize;
-    let bounds = exact.iter().map(|&(t, distance)| (t as f64, distance, hits(t)));
-    trial.frequencies("L-lag bound against distance, by steps", AtLeast, pairs / 4, bounds);
+/// The wins in a row, counted up to [`Streak::LONGEST`]. Copies with the same luck meet within that
+/// many steps, and no coupling could make them meet sooner.
+struct Streak;
+
+impl Streak {
+    const LONGEST: u64 = 8;
+    const WIN: f64 = 0.8;
+}
+
+impl Kernel for Streak {
+    type State = u64;
+    type Info = ();
+
+    fn step<R: Rng + ?Sized>(&self, wins: &mut u64, rng: &mut R) {
+        self.apply(wins, &self.noise(rng));
+    }
+}
+
+impl RandomMap for Streak {
+    type Noise = bool;
+
+    fn noise<R: Rng + ?Sized>(&self, rng: &mut R) -> bool {
+        rng.random_bool(Self::WIN)
+    }
+
+    fn apply(&self, wins: &mut u64, &is_won: &bool) {
+        *wins = if is_won { (*wins + 1).min(Self::LONGEST) } else { 0 };
+    }
+}
+
+fn lag(trial: &mut Trial) -> Outcome {
+    let pairs = trial.scaled(100_000);
+    // After t steps from the longest streak n, that has mass pᵗ in place of pⁿ, and no other has too much.
+    let distance = |t: u64| Streak::WIN.powf(t as f64) - Streak::WIN.powf(Streak::LONGEST as f64);
+    for lag in [1, 3, 8] {
+        let times = Lagged::new(&SharedNoise(Streak), |_| Streak::LONGEST, lag, Streak::LONGEST)?
+            .meeting_times(pairs, &trial.run())?;
+        let most = Streak::LONGEST.div_ceil(lag) as f64;
+        let compare =
+            |t: u64| (t as f64, distance(t) / most, times.distance_bound(t).mean() / most);
+        let label = format!("bound ÷ {most} at lag {lag}, by steps");
+        trial.means(&label, Equal, pairs, (0..=Streak::LONGEST).map(compare));
+    }
     Ok(())
 }
 

@@ -2,11 +2,11 @@
 
 use mc_core::distance::Distance::RelativePointwise;
 use mc_core::finite::FiniteChain;
-use mc_core::verify::Relation::{AtLeast, AtMost};
+use mc_core::verify::Relation::{AtLeast, AtMost, Equal};
 use mc_core::verify::{Claim, Conformance, Outcome, Trial};
 use mc_expander::Family::{GabberGalil5, GabberGalil7, Margulis};
 use mc_expander::{
-    Adjacency, ExpanderError, Expansion, Lazy, Lps, Measurable, Modulus, Numbered, Power,
+    Adjacency, ExpanderError, Expansion, Family, Lazy, Lps, Measurable, Modulus, Numbered, Power,
     RandomRegular, RegularGraph, Spectrum, Torus, Walk, alon_gap, tanner_expansion,
 };
 use petgraph::graph::UnGraph;
@@ -15,6 +15,11 @@ use rapidmix_tests::walked;
 
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
+        Claim::new(
+            "expander/edges",
+            "The graphs on a torus have exactly the edges for which their bounds are proved.",
+            edges,
+        ),
         Claim::new(
             "expander/eigenvalues",
             "Measured eigenvalues lie under their proved bounds.",
@@ -27,6 +32,56 @@ pub(crate) fn claims() -> Vec<Claim> {
         ),
         Claim::new("expander/mixing", "The walk mixes in O(log n) steps.", mixing),
     ]
+}
+
+/// The neighbours of (x, y) before reduction modulo m, as Gabber and Galil define them (1981,
+/// doi:10.1016/0022-0000(81)90040-4). In a bipartite family, (x, y) is on the left.
+fn defined_neighbours(family: Family, x: i64, y: i64) -> Vec<(i64, i64)> {
+    let shears = |times: i64, shifts: i64| {
+        (0..shifts).flat_map(move |i| [(x + times * y + i, y), (x, y + times * x + i)])
+    };
+    match family {
+        GabberGalil5 => shears(1, 2).chain([(x, y)]).collect(),
+        GabberGalil7 => shears(2, 3).chain([(x, y)]).collect(),
+        Margulis => shears(2, 2).flat_map(|(u, v)| [(u, v), (2 * x - u, 2 * y - v)]).collect(),
+    }
+}
+
+/// A wrong graph may well expand, so no eigenvalue of a small one would give it away.
+fn edges(trial: &mut Trial) -> Outcome {
+    for family in [GabberGalil5, GabberGalil7, Margulis] {
+        let mut wrong = Vec::new();
+        for m in [2, 3, 8, 13, 70] {
+            let graph = Torus::new(family, Modulus::new(m as u64)?);
+            let number = |(x, y): (i64, i64)| (x.rem_euclid(m) + m * y.rem_euclid(m)) as usize;
+            let first_right = graph.vertices() - (m * m) as usize;
+            let mut defined = vec![Vec::new(); graph.vertices()];
+            for (x, y) in (0..m).flat_map(|x| (0..m).map(move |y| (x, y))) {
+                let from = number((x, y));
+                for end in defined_neighbours(family, x, y) {
+                    let to = first_right + number(end);
+                    defined[from].push(to);
+                    if first_right > 0 {
+                        defined[to].push(from);
+                    }
+                }
+            }
+            let differs = |&v: &usize| {
+                let mut built = Vec::new();
+                graph.for_each_neighbour(v, |u| built.push(u));
+                built.sort_unstable();
+                defined[v].sort_unstable();
+                built != defined[v]
+            };
+            wrong.push((m as f64, 0.0, (0..graph.vertices()).filter(differs).count() as f64));
+        }
+        trial.computed(
+            &format!("vertices of {family:?} with wrong neighbours, by m"),
+            Equal,
+            wrong,
+        );
+    }
+    Ok(())
 }
 
 /// The size of a graph, its bound, and the larger in size of its ends. A bipartite graph's −1 is left out.

@@ -2,6 +2,7 @@
 
 use mc_core::verify::Claim;
 
+mod intervals;
 #[cfg(test)]
 mod tests;
 
@@ -25,6 +26,7 @@ macro_rules! register {
 
 register! {
     finite,
+    diagnostics,
     coupling,
     volume,
     sampling,

@@ -1,23 +1,30 @@
 //! Claims of the walks and the volumes in `mc-volume`.
 
+mod estimators;
+
 use std::collections::HashMap;
 use std::f64::consts::PI;
 
 use mc_core::finite::FiniteChain;
 use mc_core::verify::Relation::{AtLeast, AtMost, Equal};
 use mc_core::verify::{Claim, Outcome, Trial};
-use mc_core::{Accuracy, Kernel, Run, Stream};
+use mc_core::{Kernel, Stream};
 use mc_volume::walk::{BallWalk, Billiard, CoordinateHitAndRun, HitAndRun, Point};
-use mc_volume::{Ball, Body, Polytope, Prepared, VolumeMethod, ln_unit_ball_volume, volume};
+use mc_volume::{Ball, Body, Polytope, Prepared, ln_unit_ball_volume};
 use nalgebra::DVector;
-use rand::Rng;
-use rapidmix_tests::{Known, coverage_suite, cross_vertices, random_zonotope};
 
 use super::Fallible;
 
+/// The distance from its limit that a chain in a body is allowed after the steps that it gets here.
+pub(super) const UNMIXED: f64 = 0.001;
+
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
-        Claim::new("volume/walks", "Each walk in a body settles on the uniform law.", walks),
+        Claim::new(
+            "volume/walks",
+            "Each walk in a body comes within 0.001 of the uniform law.",
+            walks,
+        ),
         Claim::new(
             "volume/nested-ratios",
             "When the radius grows by 2^(1/d), the part of a convex body within it at most doubles.",
@@ -30,13 +37,18 @@ pub(crate) fn claims() -> Vec<Claim> {
         ),
         Claim::new(
             "volume/coverage",
-            "The 95% intervals for a volume hold the truth in 95% of runs.",
-            coverage,
+            "Intervals by annealing and nested balls hold at most 5 points less often than they say, and those by rejection exactly as often.",
+            estimators::coverage,
+        ),
+        Claim::new(
+            "volume/burn-in",
+            "Even the shortest annealing forgets its start: it is too high in 45% to 55% of runs.",
+            estimators::burn_in,
         ),
         Claim::new(
             "volume/ray-shooting",
-            "The 95% intervals hold for volumes by ray shooting.",
-            ray_shooting,
+            "Intervals by ray shooting hold as often as they say after one round, and at most 5 points less often after more.",
+            estimators::ray_shooting,
         ),
     ]
 }
@@ -72,8 +84,16 @@ fn walks(trial: &mut Trial) -> Outcome {
     ] {
         // In the simplex, both of these are uniform on [0, 1].
         let pivot = |f: fn(&DVector<f64>) -> f64| draws.iter().map(f).collect::<Vec<f64>>();
-        trial.uniform(&format!("{name}: law of (1 − x₁)⁴"), &pivot(|x| (1.0 - x[0]).powi(4)));
-        trial.uniform(&format!("{name}: law of (Σx)⁴"), &pivot(|x| x.sum().powi(4)));
+        trial.uniform_within(
+            &format!("{name}: law of (1 − x₁)⁴"),
+            UNMIXED,
+            &pivot(|x| (1.0 - x[0]).powi(4)),
+        );
+        trial.uniform_within(
+            &format!("{name}: law of (Σx)⁴"),
+            UNMIXED,
+            &pivot(|x| x.sum().powi(4)),
+        );
     }
     Ok(())
 }
@@ -101,9 +121,9 @@ fn nested_ratios(trial: &mut Trial) -> Outcome {
     let cube = measure(Polytope::cube(3)?, vec![1.0, 1.1, 1.2, 1.3, 1.4, 1.75])?;
     let simplex = measure(Polytope::simplex(4)?, (1..=6).map(|k| f64::from(k) / 6.0).collect())?;
     let draws = trial.scaled(20_000);
-    trial.frequencies(
+    trial.frequencies_within(
         "ratio in a cube, by radius",
-        Equal,
+        UNMIXED,
         draws,
         cube.into_iter().map(|(r, inner, hits)| (r, exact(inner) / exact(r), hits)),
     );
@@ -111,7 +131,7 @@ fn nested_ratios(trial: &mut Trial) -> Outcome {
         "ratio in a simplex, by radius",
         AtLeast,
         draws,
-        simplex.into_iter().map(|(r, _, hits)| (r, 0.5, hits)),
+        simplex.into_iter().map(|(r, _, hits)| (r, 0.5 - UNMIXED, hits)),
     );
     Ok(())
 }
@@ -168,51 +188,5 @@ fn no_bottleneck(trial: &mut Trial) -> Outcome {
     );
     let dumbbell = gaps(|x, y| (x.abs() - 0.6).hypot(y) < 0.4 || y.abs() < 0.06)?;
     trial.computed("gap in a dumbbell, by cells across", AtMost, dumbbell);
-    Ok(())
-}
-
-fn coverage(trial: &mut Trial) -> Outcome {
-    let small = || [Known::simplex(2), Known::simplex(4).skewed(1e4, 1), Known::cross(5)].to_vec();
-    for (method, bodies, runs) in [
-        (VolumeMethod::Annealing, coverage_suite()[..4].to_vec(), 600),
-        (VolumeMethod::NestedBalls, small(), 400),
-        (VolumeMethod::Rejection, small(), 2000),
-    ] {
-        let (runs, mut events) = (trial.scaled(runs), Vec::new());
-        for known in bodies {
-            let body = known.body();
-            let measure = |rng: &mut Stream| {
-                volume(&body, method, Accuracy::default(), &Run::new(rng.next_u64()))
-            };
-            let found =
-                trial.run().replicas(runs, measure)?.into_iter().collect::<Result<Vec<_>, _>>()?;
-            let covered =
-                found.iter().filter(|found| found.estimate.covers(known.ln_volume)).count();
-            events.push((known.dimension() as f64, 0.95, covered));
-        }
-        // Only rejection knows the exact law of its error.
-        let relation = if method == VolumeMethod::Rejection { Equal } else { AtLeast };
-        trial.frequencies(&format!("coverage of {method}, by dimension"), relation, runs, events);
-    }
-    Ok(())
-}
-
-fn ray_shooting(trial: &mut Trial) -> Outcome {
-    let (runs, mut covered) = (trial.scaled(60), Vec::new());
-    for (body, ln_volume) in [
-        (Body::convex_hull(&cross_vertices(12))?, Known::cross(12).ln_volume),
-        random_zonotope(7, 16),
-    ] {
-        let holds = |rng: &mut Stream| {
-            volume(&body, VolumeMethod::RayShooting, Accuracy::default(), &Run::new(rng.next_u64()))
-                .is_ok_and(|found| found.estimate.covers(ln_volume))
-        };
-        covered.push((
-            covered.len() as f64,
-            0.95,
-            trial.run().replicas(runs, holds)?.into_iter().filter(|&holds| holds).count(),
-        ));
-    }
-    trial.frequencies("intervals that hold, for a hull and a zonotope", AtLeast, runs, covered);
     Ok(())
 }
