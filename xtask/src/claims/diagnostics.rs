@@ -20,7 +20,7 @@ pub(crate) fn claims() -> Vec<Claim> {
         ),
         Claim::new(
             "diagnostics/standard-errors",
-            "On an exponential law, ±1.96 standard errors are given and miss in at most 10% of runs, however few the draws.",
+            "On an exponential law, ±1.96 standard errors are given and miss in at most 10% of runs, however few the draws; with many, they are under 30% too large.",
             standard_errors,
         ),
     ]
@@ -105,11 +105,18 @@ fn standard_errors(trial: &mut Trial) -> Outcome {
 /// Takes the errors of a mean and a deviation in independent runs, in units of their standard errors.
 /// One that has no standard error counts as a miss.
 pub(super) fn check_standard_errors(trial: &mut Trial, name: &str, errors: &[[f64; 2]]) {
-    let within = |moment: usize, z: f64| {
-        let hits = errors.iter().filter(|errors| errors[moment].abs() <= z).count();
-        (z, 2.0 * Normal::standard().cdf(z) - 1.0, hits)
-    };
-    let events = (0..2).flat_map(|moment| [0.5, 1.0, 1.96].map(|z| within(moment, z)));
+    /// Each is raised by its own error, so it may be this many times the true one.
+    const GENEROSITY: f64 = 1.3;
+    let normal = |z: f64| 2.0 * Normal::standard().cdf(z) - 1.0;
+    let (mut least, mut most) = (Vec::new(), Vec::new());
+    for moment in 0..2 {
+        for z in [0.5, 1.0, 1.96] {
+            let within = errors.iter().filter(|errors| errors[moment].abs() <= z).count();
+            least.push((z, normal(z) - SHORTFALL, within));
+            most.push((z, normal(GENEROSITY * z), within));
+        }
+    }
     let label = format!("within z standard errors, {name}");
-    trial.frequencies_within(&label, SHORTFALL, errors.len(), events);
+    trial.frequencies(&label, AtLeast, errors.len(), least);
+    trial.frequencies(&label, AtMost, errors.len(), most);
 }

@@ -21,7 +21,7 @@ pub(crate) fn claims() -> Vec<Claim> {
         ),
         Claim::new(
             "sampling/moments",
-            "In a default run, means and deviations miss by z standard errors as often as a normal variable, to within 5 points.",
+            "In a default run, standard errors hold at most 5 points less often than for a normal variable, and are under 30% too large.",
             moments,
         ),
     ]
