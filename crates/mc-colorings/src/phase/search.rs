@@ -141,7 +141,17 @@ impl<'a> Search<'a> {
             && (phase.ln_size > self.disorder.ln_size - MARGIN || heavy.iter().any(is_in_triangle))
         {
             self.phases.push(phase);
-            self.verdict = Some(count(&start.groups) == 1 && !problem.has_lists());
+            // With lists, a colour of each kind has an order of its own.
+            let kinds = &self.uniform.palette;
+            let is_complete = count(&start.groups) == 1 && kinds.classes() <= KEPT;
+            let is_new = |&&color: &&usize| is_complete && start.deal[color] == NO_GROUP;
+            for &color in kinds.firsts.iter().filter(is_new) {
+                let mut deal = vec![NO_GROUP; start.deal.len()];
+                deal[color] = 0;
+                let other = Start { groups: start.groups.clone(), deal };
+                self.phases.push(self.propagation.glance(other.beliefs(&self.propagation, kinds))?);
+            }
+            self.verdict = Some(is_complete);
         }
         Ok(())
     }

@@ -15,14 +15,15 @@ pub(crate) const REPLICAS: usize = 8;
 const GLIMPSES: usize = 2;
 /// A phase is hopeless if glimpses that nearly agree put it this far below another, in ln size.
 const HOPELESS: f64 = 15.0;
+/// Glimpses that stray say little, so among this few phases they rule none out.
+const FEW_PHASES: usize = 16;
 const GROWTH: usize = 4;
 /// The spread of ln Ẑ at which a phase is weighed well enough to set its odds.
 const STEADY: f64 = 0.6;
 /// Phases that are not steady may together hold this many times the tolerance. They are still counted.
 const ROUGH: f64 = 30.0;
-/// Free populations meet a phase if they typically find this much of what steered ones do. What they
-/// lack then shows in their own variance.
-const MET: f64 = 0.3;
+/// Free populations glimpse a phase if on average they find this much of what steered ones do.
+const GLIMPSED: f64 = 0.1;
 /// One estimate is plainly larger than another if it is this many times as large.
 const PLAINLY: f64 = 1.3;
 /// A population visits a phase that takes this much of its weight.
@@ -117,6 +118,10 @@ impl Weighing {
         self.ln_size + self.spread * (self.spread / 2.0 + 2.0)
     }
 
+    fn range(&self) -> f64 {
+        self.ln_sizes[self.ln_sizes.len() - 1] - self.ln_sizes[0]
+    }
+
     fn is_steady(&self) -> bool {
         self.is_visited && self.spread <= STEADY
     }
@@ -154,22 +159,24 @@ struct Rival {
 impl Rival {
     /// A phase below a telling size is met too seldom to be typical, even where it is met in proportion.
     fn is_met(&self, ln_telling: f64) -> bool {
-        self.free.finds(MET, &self.steered)
+        self.free.finds(1.0 / PLAINLY, &self.steered)
             || (self.steered.ln_size < ln_telling && self.is_glimpsed())
     }
 
     /// Whether free populations meet it on average. Among many phases, each meets only a few.
     fn is_glimpsed(&self) -> bool {
-        self.free.ln_size > self.steered.ln_size + 2.0 * MET.ln()
+        self.free.ln_size > self.steered.ln_size + GLIMPSED.ln()
     }
 
     /// Whether steering only does harm, as it may where the model's picture of the phase is wrong.
     fn is_better_free(&self) -> bool {
-        self.free.spread <= self.steered.spread.max(STEADY)
-            && self.free.finds(
-                if self.steered.is_steady() { PLAINLY } else { 1.0 / PLAINLY },
-                &self.steered,
-            )
+        match self.steered.is_steady() {
+            true => {
+                self.free.ln_sizes[0] > self.steered.ln_size
+                    && self.free.finds(PLAINLY, &self.steered)
+            }
+            false => self.free.is_steady() && self.free.finds(1.0 / PLAINLY, &self.steered),
+        }
     }
 }
 
@@ -205,11 +212,20 @@ impl<'a, M: Phased> Survey<'a, M> {
             let ln_whole = whole.ln_size.max(ln_steered);
             drop_smallest(&mut rivals, tolerance.ln() + ln_whole);
 
-            let is_steering_steady = rivals.iter().all(|rival| rival.steered.is_steady());
+            // Rough steering finds too little, so the smallest populations cannot show that it is needless.
+            let is_rough = |rival: &Rival| !rival.steered.is_steady();
+            if self.particles == LANES && is_complete && rivals.iter().any(is_rough) {
+                self.particles *= GROWTH;
+                open = rivals.iter().map(|rival| rival.phase).collect();
+                continue;
+            }
             let ln_telling = ln_whole + TELLING.ln();
-            if rivals.iter().all(|rival| rival.is_met(ln_telling))
-                && (whole.spread <= 2.0 * STEADY || !is_steering_steady)
-            {
+            // Free populations may meet a phase by luck, so steady steering gives way only if they all agree.
+            let is_trusted = match rivals.iter().any(is_rough) {
+                true => whole.spread <= STEADY,
+                false => whole.range() <= STEADY,
+            };
+            if rivals.iter().all(|rival| rival.is_met(ln_telling)) && is_trusted {
                 return Ok(None);
             }
             open = rivals.iter().map(|rival| rival.phase).collect();
@@ -310,7 +326,9 @@ impl<'a, M: Phased> Survey<'a, M> {
             glimpsed.push((phase, seen));
         }
         for (phase, mut seen) in glimpsed {
-            if Weighing::new(&seen, &[phase]).ln_ceiling() > ln_largest - HOPELESS {
+            let glimpse = Weighing::new(&seen, &[phase]);
+            let is_doubtful = !glimpse.is_visited && phases.len() <= FEW_PHASES;
+            if is_doubtful || glimpse.ln_ceiling() > ln_largest - HOPELESS {
                 seen.extend(self.sight(phase, 0, REPLICAS - GLIMPSES)?);
                 rivals.push(rival(phase, self.first_steady(phase, Weighing::new(&seen, &[phase]))));
             }
