@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use mc_core::Observer;
-use mc_formats::model::{Model, bound};
-use mc_volume::{Body, PrepareError};
+use mc_formats::model::{Explanation, Model, bound};
+use mc_volume::{Body, Digits, PrepareError};
 
 use crate::ending::Ending;
 
@@ -17,11 +17,14 @@ pub(crate) struct ModelFile {
     /// Replace the bounds of a variable; a side that is left empty keeps its own, and inf removes it
     #[arg(long = "bound", value_name = "NAME=LO:HI")]
     bounds: Vec<String>,
+    /// The significant digits that decimals were rounded to, or exact [default: judged from the file]
+    #[arg(long, value_name = "N|exact", default_value = "auto", hide_default_value = true)]
+    digits: Digits,
 }
 
 impl ModelFile {
     pub(crate) fn read(&self) -> Result<(Model, Body)> {
-        let mut model = mc_formats::read_model(&self.body)?;
+        let mut model = mc_formats::read_model_with(&self.body, self.digits, &())?;
         for text in &self.bounds {
             let mut set = || {
                 let (variable, range) = assignment(&model, text)?;
@@ -42,7 +45,7 @@ impl ModelFile {
         Ok((model, body))
     }
 
-    /// Explains a body that cannot be prepared. One that is too large is an error of usage.
+    /// Explains a body that cannot be prepared. One that is too large or ambiguous is an error of usage.
     pub(crate) fn explain(
         &self,
         model: &Model,
@@ -50,17 +53,14 @@ impl ModelFile {
         error: PrepareError,
         observer: &dyn Observer,
     ) -> Result<Ending> {
+        let Explanation { message, conflict, escapes } = model.explain(body, error, observer);
         Ok(match error {
-            PrepareError::Empty => Ending::empty(
-                error,
-                body.conflict(observer).map(|conflict| model.describe(&conflict)),
-            ),
-            PrepareError::Unbounded => Ending::unbounded(
-                error,
-                body.escaping_variable(observer).map(|j| model.names()[j].clone()),
-            ),
-            PrepareError::TooLarge { .. } => bail!("{}: {error}", self.body.display()),
-            _ => Ending::unconverged(error),
+            PrepareError::Empty => Ending::empty(message, conflict),
+            PrepareError::Unbounded => Ending::unbounded(message, escapes),
+            PrepareError::TooLarge { .. } | PrepareError::Ambiguous(_) => {
+                bail!("{}: {message}", self.body.display())
+            }
+            _ => Ending::unconverged(message),
         })
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use clap::{Args, ValueEnum};
 use mc_core::{Estimate, Run};
+use mc_formats::model::Note;
 use mc_volume::{Setting, VolumeError, VolumeMethod};
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -39,6 +40,7 @@ pub(crate) struct VolumeFindings {
     estimate: Option<Estimate>,
     setting: Option<Setting>,
     variables: usize,
+    note: Option<Note>,
 }
 
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<VolumeFindings>> {
@@ -58,13 +60,14 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<Vol
             (arguments.file.explain(&model, &body, error, run.observer)?, None, None)
         }
     };
-    let findings = VolumeFindings { estimate, setting, variables: body.variables() };
+    let note = setting.and_then(|setting| Some(model.note(&setting.coincidence?)));
+    let findings = VolumeFindings { estimate, setting, variables: body.variables(), note };
     Ok(Report::new(ending, findings).with_seed(run.seed))
 }
 
 impl Serialize for VolumeFindings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { estimate, setting, variables } = self;
+        let Self { estimate, setting, variables, note } = self;
         json!({
             "guarantee": estimate.map(|estimate| estimate.guarantee),
             "volume": estimate.map(|estimate| estimate.value()).filter(|value| value.is_normal()),
@@ -74,6 +77,8 @@ impl Serialize for VolumeFindings {
             "dimension": setting.map(|setting| setting.dimension),
             "ambient_dimension": variables,
             "approximate_equalities": setting.map(|setting| setting.approximate_equalities),
+            "note": note.as_ref().map(|note| &note.text),
+            "digits": note.as_ref().map(|note| note.digits),
             "method": setting.map(|setting| setting.method),
 })
 .serialize(serializer)
@@ -85,18 +90,13 @@ impl Findings for VolumeFindings {
         if let Some(estimate) = &self.estimate {
             write_estimate(f, "volume", status, estimate)?;
         }
-        if let Some(Setting { dimension, ambient_dimension, method, approximate_equalities }) =
-            self.setting
-        {
+        if let Some(Setting { dimension, ambient_dimension, method, .. }) = self.setting {
             write!(f, "dimension  {dimension}")?;
             if dimension < ambient_dimension {
                 write!(f, " of {ambient_dimension}, measured within the affine hull")?;
             }
-            if approximate_equalities {
-                write!(
-                    f,
-                    "\nnote       rows that agree to within the rounding of their digits were taken as equal"
-                )?;
+            if let Some(note) = &self.note {
+                write!(f, "\nnote       {}", note.text)?;
             }
             writeln!(f, "\nmethod     {method}")?;
         }

@@ -34,6 +34,8 @@ mod text;
 #[cfg(feature = "chain")]
 pub use chain::{ChainOptions, LabelledChain, read_chain};
 pub use file::{MAX_FILE_BYTES, ReadError, read_text};
+#[cfg(feature = "model")]
+use mc_volume::{Digits, mc_core::Observer};
 #[cfg(any(feature = "ine", feature = "matrix"))]
 pub use text::AtLine;
 
@@ -50,5 +52,16 @@ pub fn read_graphs(
 /// Reads the convex body in a file, as [`model::parse`] does.
 #[cfg(feature = "model")]
 pub fn read_model(path: &std::path::Path) -> Result<model::Model, ReadError> {
-    model::parse(&read_text(path)?).map_err(|error| ReadError::Model { path: path.into(), error })
+    read_model_with(path, Digits::Auto, &())
+}
+
+/// Reads the convex body in a file, as [`model::parse_with`] does.
+#[cfg(feature = "model")]
+pub fn read_model_with(
+    path: &std::path::Path,
+    digits: Digits,
+    observer: &dyn Observer,
+) -> Result<model::Model, ReadError> {
+    model::parse_with(&read_text(path)?, digits, observer)
+        .map_err(|error| ReadError::Model { path: path.into(), error })
 }

@@ -20,6 +20,7 @@
 
 mod algebra;
 mod body;
+mod digits;
 pub mod estimator;
 mod generators;
 mod prepare;
@@ -34,8 +35,9 @@ pub use mc_core;
 
 pub use algebra::{Number, ParseNumberError};
 pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit_ball_volume};
-pub use generators::MAX_GENERATED_VARIABLES;
-pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared};
+pub use digits::{Coincidence, Digits, ParseDigitsError, Precision, RowId};
+pub use generators::{Generators, MAX_GENERATED_VARIABLES};
+pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared, Relaxation};
 pub use volume::{Setting, Volume, VolumeError, VolumeMethod, volume};
 #[cfg(feature = "serde")]
 pub use wire::PLANS;

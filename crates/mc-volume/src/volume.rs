@@ -8,7 +8,7 @@ use crate::estimator::{
     Annealing, Estimator, NestedBalls, RayShooting, Rejection, Shortfall, Unconverged,
 };
 
-use crate::{Body, PrepareError, Prepared, ln_unit_ball_volume};
+use crate::{Body, Coincidence, PrepareError, Prepared, ln_unit_ball_volume};
 
 /// How a volume is found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,6 +55,9 @@ pub struct Setting {
     pub method: VolumeMethod,
     /// See [`Prepared::has_approximate_equalities`].
     pub approximate_equalities: bool,
+    /// See [`Prepared::coincidence`].
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub coincidence: Option<Coincidence>,
 }
 
 /// A volume that meets the request.
@@ -117,6 +120,7 @@ pub fn volume(
         ambient_dimension: prepared.ambient_dimension(),
         method,
         approximate_equalities: prepared.has_approximate_equalities(),
+        coincidence: prepared.coincidence(),
     };
     match outcome {
         Ok(estimate) => Ok(Volume { estimate, setting }),

@@ -6,7 +6,7 @@ use std::path::Path;
 use mc_core::Guarantee;
 use mc_core::diagnostics::{Summary, pool};
 use mc_core::notation::number;
-use mc_formats::model::Model;
+use mc_formats::model::{Model, Note};
 use mc_report::{Variable, plotted_stride, sampling_page};
 use mc_volume::sample::{Convergence, Samples, Walk};
 use serde::{Serialize, Serializer};
@@ -22,6 +22,7 @@ pub(crate) struct SampleFindings {
     pub(super) model: Model,
     pub(super) dimension: Option<usize>,
     pub(super) walk: Option<Walk>,
+    pub(super) note: Option<Note>,
     pub(super) chains: u64,
     pub(super) draws: u64,
     pub(super) summaries: Vec<Summary>,
@@ -35,8 +36,20 @@ pub(crate) struct SampleFindings {
 
 impl SampleFindings {
     pub(super) fn new(model: Model, chains: u64, target: String, seed: u64) -> Self {
-        let (dimension, walk, draws, summaries, latest, written) = Default::default();
-        Self { model, dimension, walk, chains, draws, summaries, latest, written, target, seed }
+        let (dimension, walk, note, draws, summaries, latest, written) = Default::default();
+        Self {
+            model,
+            dimension,
+            walk,
+            note,
+            chains,
+            draws,
+            summaries,
+            latest,
+            written,
+            target,
+            seed,
+        }
     }
 
     pub(super) fn absorb(&mut self, samples: Samples) {
@@ -67,6 +80,7 @@ impl SampleFindings {
                 format!("{dimension}, in {} variables{constant}", self.model.names().len()),
             ));
         }
+        facts.extend(self.note.iter().map(|note| ("note", note.text.clone())));
         if let Some(Convergence { ess_bulk, ess_tail, rhat }) = Convergence::of(&self.summaries) {
             facts.push((
                 "least ESS",
@@ -124,6 +138,8 @@ impl Serialize for SampleFindings {
             "min_ess_tail": worst.map(|worst| worst.ess_tail),
             "max_rhat": worst.map(|worst| worst.rhat),
             "walk": self.walk,
+            "note": self.note.as_ref().map(|note| &note.text),
+            "digits": self.note.as_ref().map(|note| note.digits),
             "variables": self.model.names(),
             "summaries": self.summaries,
             "written": self.written,

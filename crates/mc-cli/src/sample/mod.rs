@@ -63,6 +63,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindi
     let mut draw = || {
         let mut sampler = Sampler::new(&body, &target, chains as usize, run)?;
         (findings.dimension, findings.walk) = (Some(sampler.dimension()), sampler.walk());
+        findings.note = sampler.coincidence().map(|coincidence| findings.model.note(&coincidence));
         match draws {
             Some(draws) => findings.draw_exactly(&mut sampler, draws / chains, out, run),
             None => findings.draw_until(&mut sampler, *ess, out, run),

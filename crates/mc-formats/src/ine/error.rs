@@ -58,7 +58,7 @@ pub enum Fault {
         rows: usize,
     },
     /// A row of a V-representation is no point and no ray.
-    #[error("row {0} must start with 1 for a point, or 0 for a ray or a line")]
+    #[error("row {0} must start with a positive number for a point, or 0 for a ray or a line")]
     Generator(usize),
     /// lrs ignores `nonnegative` after the matrix, though its writer hardly meant that.
     #[error("`nonnegative` must come before `begin`")]

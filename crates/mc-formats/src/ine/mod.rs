@@ -17,13 +17,15 @@
 //! `begin` adds x ≥ 0. Other options are ignored. Letter case and line endings do not matter.
 //!
 //! In a `V-representation`, the row `1 x` is a point and `0 x` a ray, or under `linearity` a line.
+//! Any other positive first entry t gives the point x / t.
 
 mod error;
 mod options;
 mod words;
 
 pub use error::{Fault, IneError};
-use mc_volume::{Body, Number, Polytope, Relation};
+use mc_volume::mc_core::Observer;
+use mc_volume::{Body, Digits, Generators, Number, Polytope, Relation};
 use options::Options;
 use words::Words;
 
@@ -43,6 +45,15 @@ pub struct Polyhedron {
 
 /// Parses the text of a file.
 pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
+    parse_with(text, Digits::Auto, &())
+}
+
+/// The same, given how many digits count. The observer may stop the listing of a hull's facets.
+pub fn parse_with(
+    text: &str,
+    digits: Digits,
+    observer: &dyn Observer,
+) -> Result<Polyhedron, IneError> {
     let mut words = Words::new(text);
     let mut options = Options::default();
     options.read(&mut words)?.ok_or(Fault::NoBegin.at(words.last_line))?;
@@ -73,8 +84,9 @@ pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
     let mut equalities: Vec<bool> =
         relations.iter().map(|&relation| relation == Relation::Equal).collect();
     if is_generators {
-        let body =
-            generated(polytope.variables(), rows, &equalities).map_err(|fault| fault.at(header))?;
+        let generators = generators(polytope.variables(), rows, &equalities)
+            .map_err(|fault| fault.at(header))?;
+        let body = generators.hull(digits, observer).map_err(invalid)?;
         return Ok(Polyhedron { body, equalities: Vec::new() });
     }
     for ((constant, terms), relation) in rows.into_iter().zip(relations) {
@@ -84,24 +96,32 @@ pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
         polytope.constrain([(variable, 1.0)], Relation::AtLeast, 0.0).map_err(invalid)?;
         equalities.push(false);
     }
-    Ok(Polyhedron { body: polytope.into(), equalities })
+    Ok(Polyhedron { body: polytope.with_digits(digits).into(), equalities })
 }
 
-fn generated(variables: usize, rows: Vec<Row>, are_lines: &[bool]) -> Result<Body, Fault> {
-    let (zero, mut points, mut rays) = (vec![Number::from(0.0); variables], Vec::new(), Vec::new());
-    for (row, ((first, terms), &is_line)) in (1..).zip(rows.into_iter().zip(are_lines)) {
+fn generators(variables: usize, rows: Vec<Row>, are_lines: &[bool]) -> Result<Generators, Fault> {
+    let zero = vec![Number::from(0.0); variables];
+    let mut generators = Generators::new(variables)?;
+    let is_cone = !rows.is_empty() && rows.iter().all(|(weight, _)| weight.is_zero());
+    let mut opposites = Vec::new();
+    for (row, ((weight, terms), &is_line)) in (1..).zip(rows.into_iter().zip(are_lines)) {
         let mut vector = zero.clone();
         terms.into_iter().for_each(|(j, value)| vector[j] = value);
-        match (first.to_f64(), is_line) {
-            (1.0, false) => points.push(vector),
-            (0.0, false) => rays.push(vector),
-            (0.0, true) => rays.extend([vector.iter().map(|&x| -x).collect(), vector]),
-            _ => return Err(Fault::Generator(row)),
+        if weight.is_zero() {
+            generators.add_ray(&vector)?;
+            opposites.extend(is_line.then(|| vector.iter().map(|&x| -x).collect::<Vec<_>>()));
+        } else if weight.to_f64() > 0.0 && !is_line {
+            generators.add_point(&vector, weight)?;
+        } else {
+            return Err(Fault::Generator(row));
         }
     }
-    // Rays alone make a cone at the origin.
-    points.extend((points.is_empty() && !rays.is_empty()).then_some(zero));
-    Body::from_generators(variables, &points, &rays).map_err(Fault::Body)
+    // These come last, so that the others keep the numbers of their rows.
+    opposites.iter().try_for_each(|ray| generators.add_ray(ray))?;
+    if is_cone {
+        generators.add_point(&zero, 1.0.into())?;
+    }
+    Ok(generators)
 }
 
 /// The number of rows, if it is given, and of columns.

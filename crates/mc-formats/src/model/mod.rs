@@ -10,12 +10,16 @@
 //! ```
 
 mod cobra;
+mod explanation;
 mod network;
 mod sbml;
 mod table;
 mod xml;
 
-use mc_volume::{Body, BodyError, Conflict, Number, Relation};
+use mc_volume::mc_core::Observer;
+use mc_volume::{Body, BodyError, Digits, Number, Relation};
+
+pub use explanation::{Explanation, Note};
 
 use crate::ine;
 use crate::text::{IN_UTF8, is_garbled, quoted};
@@ -84,11 +88,20 @@ pub struct UnknownName {
 
 /// Parses a file, whose contents tell its format.
 pub fn parse(text: &str) -> Result<Model, ModelError> {
+    parse_with(text, Digits::Auto, &())
+}
+
+/// The same, given how many digits count. The observer may stop the listing of a hull's facets.
+pub fn parse_with(
+    text: &str,
+    digits: Digits,
+    observer: &dyn Observer,
+) -> Result<Model, ModelError> {
     let text = text.trim_start_matches('\u{feff}');
-    match text.trim_start().as_bytes() {
+    let model = match text.trim_start().as_bytes() {
         [b'<', b'?' | b'!' | b'a'..=b'z', ..] => sbml::parse(text),
         [b'{', ..] => cobra::parse(text),
-        _ => match ine::parse(text) {
+        _ => match ine::parse_with(text, digits, observer) {
             Ok(ine::Polyhedron { body, equalities }) => {
                 let mut labels: [Vec<String>; 2] = Default::default();
                 (1..).zip(equalities).for_each(|(row, is_equality)| {
@@ -99,7 +112,8 @@ pub fn parse(text: &str) -> Result<Model, ModelError> {
             Err(error) if error.fault == ine::Fault::NoBegin => table::parse(text),
             Err(error) => Err(Fault::Ine(error.fault).at(error.line)),
         },
-    }
+    };
+    Ok(model?.with_digits(digits))
 }
 
 /// The line of a byte.
@@ -122,6 +136,11 @@ impl Model {
         let labels =
             body.polytope().constraints().map(|count| vec!["a side of the body".into(); count]);
         Self::new(names, body, labels)
+    }
+
+    /// Says how many digits of its constraints and bounds count.
+    pub fn with_digits(self, digits: Digits) -> Self {
+        Self { rest: self.rest.with_digits(digits), ..self }
     }
 
     /// Adds a constraint, with what to call it in a conflict.
@@ -198,29 +217,6 @@ impl Model {
             body.constrain([(j, 1.0.into())], relation, bound)
         })?;
         Ok(body)
-    }
-
-    /// The constraints of a conflict in the [`body`](Self::body), in words. Bounds come first, and among them
-    /// a mere sign, which says least, comes last.
-    pub fn describe(&self, conflict: &Conflict) -> Vec<String> {
-        let mut labels = self
-            .labels
-            .clone()
-            .map(|own| own.into_iter().map(|label| (2, label)).collect::<Vec<_>>());
-        for (j, relation, bound) in self.constraints() {
-            let sign = ["≤", "=", "≥"][relation as usize];
-            let is_equality = relation == Relation::Equal;
-            let label = format!("{} {sign} {}", self.names[j], bound.to_f64() + 0.0);
-            labels[usize::from(is_equality)]
-                .push((u8::from(bound.is_zero() && !is_equality), label));
-        }
-        let mut members: Vec<_> = [&conflict.inequalities, &conflict.equalities]
-            .into_iter()
-            .zip(&labels)
-            .flat_map(|(members, labels)| members.iter().filter_map(|&i| labels.get(i)))
-            .collect();
-        members.sort_by_key(|(rank, _)| rank);
-        members.into_iter().map(|(_, label)| label.clone()).collect()
     }
 }
 

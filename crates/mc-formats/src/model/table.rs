@@ -22,7 +22,11 @@ fn number(cell: &str) -> Option<Number> {
     let cell = cell.replace(',', ".").replace('−', "-");
     match cell.strip_suffix('%') {
         _ if ["", "-"].contains(&&*cell) => Some(0.0.into()),
-        Some(percent) => Some(percent.trim().parse::<Number>().ok()? * "0.01".parse().ok()?),
+        // With an exponent it stays one number of the input, whose digits can be judged.
+        Some(percent) => format!("{}e-2", percent.trim())
+            .parse()
+            .ok()
+            .or_else(|| Some(percent.trim().parse::<Number>().ok()? / 100.0.into())),
         None => cell.parse().ok(),
     }
 }

@@ -1,7 +1,7 @@
 //! A coefficient with 31 digits that knows whether it is zero.
 
 use std::array::from_fn;
-use std::ops::{Add, Mul, Neg};
+use std::ops::{Add, Div, Mul, Neg};
 
 use qd::Quad;
 
@@ -9,7 +9,7 @@ use super::noise::Noise;
 use super::residue::Residue;
 
 /// The relative error of a rounded `f64`.
-const ROUNDING: f64 = f64::EPSILON / 2.0;
+pub(crate) const ROUNDING: f64 = f64::EPSILON / 2.0;
 /// A generous relative error for one double-double operation.
 const EXTENDED_ROUNDING: f64 = 1e-31;
 /// The true error exceeds this multiple of all three noise samples a few times in a million.
@@ -25,7 +25,8 @@ pub(super) const DISTINCT: f64 = 8.0 * ROUNDING;
 ///
 /// Integers, fractions and decimals parse exactly. A float with a full mantissa, or a decimal that
 /// is evidently the print of one, counts as *rounded*: sums that cancel to within that rounding
-/// are zero, as `0.1 + 0.2 - 0.3` is meant to be.
+/// are zero, as `0.1 + 0.2 - 0.3` is meant to be. Whether shorter decimals were rounded is judged
+/// from all the numbers of a body together: see [`Digits`](crate::Digits).
 ///
 /// ```
 /// use mc_volume::Number;
@@ -45,12 +46,22 @@ pub struct Number {
 
 /// What a number stems from, from the most certain to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Origin {
+pub(crate) enum Origin {
+    /// A fraction, a number that is taken at its word, or arithmetic on exact numbers.
     Exact,
-    /// One rounded number of the input, up to sign.
+    /// One integer of the input, up to sign.
+    Whole,
+    /// One decimal of the input, up to sign. It is exact, unless the input as a whole is a print.
+    Decimal,
+    /// One float of the input, up to sign.
     Rounded,
-    /// Arithmetic on rounded numbers.
+    /// Arithmetic on floats.
     Derived,
+    /// A number that was judged to have lost digits in print, or arithmetic on such numbers.
+    ///
+    /// Its error is so large that a true coefficient may by chance be smaller. Dropping that would
+    /// spoil the sums that follow, so it stays, and only a decision treats it as zero.
+    Printed,
 }
 
 impl Number {
@@ -61,15 +72,14 @@ impl Number {
         Self { value, residue, noise: Noise::NONE, origin: Origin::Exact }
     }
 
-    pub(super) fn new(value: Quad, residue: Residue, rounded: bool) -> Self {
-        let size = value.0 * if rounded { ROUNDING } else { EXTENDED_ROUNDING };
-        let origin = if rounded { Origin::Rounded } else { Origin::Exact };
+    pub(super) fn new(value: Quad, residue: Residue, origin: Origin) -> Self {
+        let size = value.0 * if origin == Origin::Rounded { ROUNDING } else { EXTENDED_ROUNDING };
         Self { value, residue, noise: Noise::new(Noise::samples_of(size, residue.bits())), origin }
     }
 
     /// The float taken at its word, to the last bit.
     pub fn exact(value: f64) -> Self {
-        Self::new(value.into(), Residue::of_float(value), false)
+        Self::new(value.into(), Residue::of_float(value), Origin::Exact)
     }
 
     /// The nearest `f64`.
@@ -81,7 +91,7 @@ impl Number {
     #[inline]
     pub fn is_zero(self) -> bool {
         if self.differs_from_zero() {
-            self.origin != Origin::Exact && self.is_blurred()
+            matches!(self.origin, Origin::Rounded | Origin::Derived) && self.is_blurred()
         } else {
             // Only a multiple of the prime could be mistaken here, so the margin can be wide.
             self.value.0.abs() <= 1e6 * self.uncertainty()
@@ -98,10 +108,47 @@ impl Number {
         self.value.0.abs() <= self.uncertainty()
     }
 
-    /// Whether this stems from rounded input and has at most `digits` digits left.
+    pub(crate) fn origin(self) -> Origin {
+        self.origin
+    }
+
+    fn is_exact(self) -> bool {
+        self.origin < Origin::Rounded
+    }
+
+    /// Whether this stems from floats and has at most `digits` digits left, or from a print and has none.
     pub(crate) fn is_rounding_error(self, digits: i32) -> bool {
-        self.origin != Origin::Exact
-            && self.value.0.abs() <= self.uncertainty() * 10_f64.powi(digits)
+        match self.origin {
+            Origin::Exact | Origin::Whole | Origin::Decimal => false,
+            Origin::Printed => self.is_blurred(),
+            _ => self.value.0.abs() <= self.uncertainty() * 10_f64.powi(digits),
+        }
+    }
+
+    /// Whether this stems from a print, and may well be zero.
+    pub(crate) fn is_lost_in_print(self) -> bool {
+        self.origin == Origin::Printed && self.is_blurred()
+    }
+
+    /// How many times its uncertainty this is. It is infinite unless this stems from a print.
+    pub(crate) fn clarity(self) -> f64 {
+        match self.origin {
+            Origin::Printed => self.value.0.abs() / self.uncertainty(),
+            _ => f64::INFINITY,
+        }
+    }
+
+    /// A distance from zero that is unlikely to come from error alone.
+    ///
+    /// For a print it is well below the [`uncertainty`](Self::uncertainty), so that a sum which is
+    /// shared among several rows cannot be too large to count as zero and yet too small to count.
+    pub(crate) fn clearance(self) -> f64 {
+        if self.origin == Origin::Printed { self.uncertainty() / 4.0 } else { self.uncertainty() }
+    }
+
+    /// A typical size of the error.
+    pub(crate) fn typical_error(self) -> f64 {
+        self.noise.size()
     }
 
     /// A likely bound on the error, from the input and from arithmetic.
@@ -116,7 +163,21 @@ impl Number {
 
     /// The same value, no longer counted as rounded.
     pub(crate) fn settled(self) -> Self {
-        if self.origin == Origin::Exact { self } else { Self::new(self.value, self.residue, false) }
+        match self.is_exact() {
+            true => Self { origin: Origin::Exact, ..self },
+            false => Self::new(self.value, self.residue, Origin::Exact),
+        }
+    }
+
+    /// The same value, counted as a float.
+    pub(crate) fn as_float(self) -> Self {
+        Self::new(self.value, self.residue, Origin::Rounded)
+    }
+
+    /// The same value with an error of up to this size. `key` tells apart the errors of equal values.
+    pub(crate) fn with_error(self, error: f64, key: u64, origin: Origin) -> Self {
+        let key = self.residue.bits() ^ key.wrapping_mul(0xd6e8_feb8_6659_fd93);
+        Self { noise: Noise::new(Noise::samples_of(error, key)), origin, ..self }
     }
 
     pub(crate) fn recip(self) -> Self {
@@ -127,10 +188,13 @@ impl Number {
 
     #[inline]
     fn origin_of_product(self, other: Self) -> Origin {
-        let is_sign = |number: Self| number.origin == Origin::Exact && number.value.0.abs() == 1.0;
+        let is_sign = |number: Self| number.is_exact() && number.value.0.abs() == 1.0;
         match self.origin.max(other.origin) {
-            Origin::Rounded if !is_sign(self) && !is_sign(other) => Origin::Derived,
-            origin => origin,
+            origin @ (Origin::Exact | Origin::Derived | Origin::Printed) => origin,
+            _ if is_sign(self) => other.origin,
+            _ if is_sign(other) => self.origin,
+            Origin::Rounded => Origin::Derived,
+            Origin::Whole | Origin::Decimal => Origin::Exact,
         }
     }
 }
@@ -138,8 +202,12 @@ impl Number {
 impl From<f64> for Number {
     /// Integers and short binary fractions are exact. Any other float counts as rounded.
     fn from(value: f64) -> Self {
-        let short = value.to_bits().trailing_zeros() >= 20 || value.fract() == 0.0;
-        Self::new(value.into(), Residue::of_float(value), !short)
+        let origin = match value.to_bits().trailing_zeros() {
+            _ if value.fract() == 0.0 => Origin::Whole,
+            20.. => Origin::Decimal,
+            _ => Origin::Rounded,
+        };
+        Self::new(value.into(), Residue::of_float(value), origin)
     }
 }
 
@@ -160,7 +228,9 @@ impl Add for Number {
         let (own, theirs) = (self.noise.samples(), other.noise.samples());
         let mut noise = from_fn(|k| Noise::sum(own[k], theirs[k]));
         let mut origin = self.origin.max(other.origin);
-        if origin == Origin::Rounded {
+        if origin < Origin::Rounded {
+            origin = Origin::Exact;
+        } else if origin == Origin::Rounded {
             origin = Origin::Derived;
             if value.0.abs() < 1e-10 * self.value.0.abs() {
                 noise = [1.0, -1.0, 1.0].map(|sign| sign * DISTINCT / MARGIN * self.value.0);
@@ -182,6 +252,14 @@ impl Mul for Number {
         let noise =
             from_fn(|k| Noise::sum(own[k] * other.value.0, theirs[k] * self.value.0) + fresh[k]);
         Self { value, residue, noise: Noise::new(noise), origin: self.origin_of_product(other) }
+    }
+}
+
+impl Div for Number {
+    type Output = Self;
+
+    fn div(self, other: Self) -> Self {
+        self.mul(other.recip())
     }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use qd::Quad;
 
 use super::Number;
-use super::number::DISTINCT;
+use super::number::{DISTINCT, Origin};
 use super::residue::Residue;
 
 /// Digits past these cannot change a double-double.
@@ -30,7 +30,7 @@ struct Decimal {
     leading: Quad,
     exponent: i64,
     residue: Residue,
-    printed_float: bool,
+    origin: Origin,
 }
 
 impl Decimal {
@@ -60,7 +60,7 @@ impl Decimal {
             leading: if negative { -leading } else { leading },
             exponent: exponent + dropped.len() as i64,
             residue: if negative { -residue } else { residue },
-            printed_float: looks_like_a_printed_float(unsigned, &digits, exponent),
+            origin: origin(unsigned, &digits, exponent, !fraction.is_empty()),
         })
     }
 }
@@ -71,27 +71,43 @@ fn groups(digits: &[u8]) -> impl Iterator<Item = (u64, u64)> {
     digits.chunks(15).map(move |run| run.iter().fold((1, 0), extend))
 }
 
+/// What can be told from the number `digits` × 10^`exponent` alone.
+///
 /// Programs print floats with 15 to 20 digits. People who type that many mean an integer, or a
 /// short number nudged by a tiny one, which shows as a long run of zeros or nines.
-fn looks_like_a_printed_float(word: &str, digits: &[u8], exponent: i64) -> bool {
+fn origin(word: &str, digits: &[u8], exponent: i64, has_point: bool) -> Origin {
     let padding = digits.iter().rev().take_while(|&&digit| digit == 0).count();
     let digits = &digits[..digits.len() - padding];
+    let is_whole = digits.is_empty() || exponent + padding as i64 >= 0;
+    // As in 1.23457e+06, whose last digit was not printed.
+    let is_abridged = has_point && exponent > 0;
     let is_nudged = || digits.windows(10).any(|run| run == [0; 10] || run == [9; 10]);
-    exponent + (padding as i64) < 0
-        && (15..=20).contains(&digits.len())
-        && (!is_nudged() || is_a_near_miss(word, digits).unwrap_or(false))
+    match digits.len() {
+        ..=15 if is_whole && is_abridged => Origin::Decimal,
+        ..=15 if is_whole => Origin::Whole,
+        ..15 => Origin::Decimal,
+        21.. => Origin::Exact,
+        _ if is_whole => Origin::Exact,
+        _ if !is_nudged() => Origin::Rounded,
+        _ => match float_printed_as(word, digits) {
+            Some(float) if is_a_near_miss(float) => Origin::Rounded,
+            Some(_) => Origin::Decimal,
+            None => Origin::Exact,
+        },
+    }
 }
 
-/// Whether the digits are those of a float next to a short decimal, as in 0.30000000000000004.
-fn is_a_near_miss(word: &str, digits: &[u8]) -> Option<bool> {
+fn float_printed_as(word: &str, digits: &[u8]) -> Option<f64> {
     let float: f64 = word.parse().ok()?;
-    let short: f64 = format!("{float:.12e}").parse().ok()?;
     let printed = format!("{float:.*e}", digits.len() - 1);
     let printed = printed.bytes().filter(u8::is_ascii_digit).map(|digit| digit - b'0');
-    Some(
-        (float - short).abs() <= DISTINCT * float
-            && printed.take(digits.len()).eq(digits.iter().copied()),
-    )
+    printed.take(digits.len()).eq(digits.iter().copied()).then_some(float)
+}
+
+/// Whether a float is next to a short decimal, as 0.30000000000000004 is.
+fn is_a_near_miss(float: f64) -> bool {
+    let short = format!("{float:.12e}").parse::<f64>();
+    short.is_ok_and(|short| (float - short).abs() <= DISTINCT * float)
 }
 
 fn times_power_of_ten(mut value: Quad, exponent: i64) -> Quad {
@@ -124,13 +140,14 @@ impl FromStr for Number {
             }
             number.leading /= below.leading;
             number.exponent -= below.exponent;
+            number.origin = Origin::Exact;
             number.residue = number.residue * below.residue.recip();
         }
         let value = times_power_of_ten(number.leading, number.exponent);
         if number.leading != Quad::ZERO && !value.0.is_normal() {
             return Err(ParseNumberError::Range);
         }
-        Ok(Self::new(value, number.residue, number.printed_float))
+        Ok(Self::new(value, number.residue, number.origin))
     }
 }
 

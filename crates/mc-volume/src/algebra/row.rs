@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Number;
+use super::{Number, Origin};
 
 /// The column of the constant term. It sorts after every variable.
 pub(crate) const CONSTANT: usize = usize::MAX;
@@ -49,6 +49,31 @@ impl Row {
             Some((&(CONSTANT, _), linear)) => linear,
             _ => &self.terms,
         }
+    }
+
+    /// The terms in the columns before this one.
+    pub(crate) fn before(&self, column: usize) -> &[(usize, Number)] {
+        &self.terms[..self.terms.partition_point(|term| term.0 < column)]
+    }
+
+    /// Whether some term stems from a print.
+    pub(crate) fn is_printed(&self) -> bool {
+        self.terms.iter().any(|term| term.1.origin() == Origin::Printed)
+    }
+
+    /// The same form without the terms that may be no more than the rounding of a print.
+    pub(crate) fn legible(&self) -> Self {
+        let mut row = self.clone();
+        if self.terms.iter().any(|term| term.1.is_lost_in_print()) {
+            Arc::make_mut(&mut row.terms).retain(|term| !term.1.is_lost_in_print());
+        }
+        row
+    }
+
+    /// The same form with each number replaced, given its place among the terms.
+    pub(crate) fn map(&self, change: impl Fn(usize, Number) -> Number) -> Self {
+        let terms = self.terms.iter().enumerate().map(|(at, &(j, value))| (j, change(at, value)));
+        Self { terms: Arc::new(terms.collect()), ..*self }
     }
 
     pub(crate) fn constant(&self) -> Number {

@@ -4,7 +4,9 @@ use std::f64::consts::PI;
 use std::fmt;
 use std::sync::Arc;
 
+use mc_core::Observer;
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 use statrs::function::gamma::ln_gamma;
 
 use super::image::Affine;
@@ -97,11 +99,16 @@ impl Curved {
         tiling: Arc<Tiling>,
         map: Affine,
         reach: f64,
+        observer: &dyn Observer,
     ) -> Result<Self, BodyError> {
         let (d, outer) = (tiling.dimension(), Ball::centred(tiling.dimension(), 1.001 * reach)?);
         // The ends of the axes span a cross-polytope, and a ball fits in that.
-        let share =
-            outer.poles(1.0).map(|pole| tiling.locate(pole.as_slice()).1).fold(1.0, f64::min);
+        let poles: Vec<DVector<f64>> = outer.poles(1.0).collect();
+        let shares = poles.par_iter().map(|pole| {
+            let (_, share) = tiling.locate_until(pole.as_slice(), observer);
+            observer.check().map(|()| share)
+        });
+        let share = shares.try_reduce(|| 1.0, |a, b| Ok(a.min(b)))?;
         let inner = Ball::centred(d, share * reach / (d as f64).sqrt())?;
         Ok(Self { map, inner, outer, test: Some(Test::Tiling(tiling)) })
     }

@@ -38,6 +38,8 @@ pub(super) fn image_and_inverse(
     let mut equations: Vec<Row> = (0..matrix.nrows()).map(equation).collect();
     let mut inverse: Vec<Row> = (0..old).map(Row::unit).collect();
     let Polytope { mut inequalities, mut equalities, .. } = polytope.clone();
+    // The errors of equalities that were fitted to rounded points must not spread to the facets.
+    equalities.iter_mut().filter(|row| row.is_printed()).for_each(Row::settle);
     let mut rank = 0;
     while let Some(equation) = equations.pop() {
         let Some(pivot) = equation.largest(|j| j < old) else {
@@ -57,6 +59,8 @@ pub(super) fn image_and_inverse(
     let renamed =
         |rows: &[Row]| rows.iter().map(|row| row.renamed(|j| j - old)).collect::<Vec<_>>();
     (image.inequalities, image.equalities) = (renamed(&inequalities), renamed(&equalities));
+    image.digits = polytope.digits;
+    image.coincidence = polytope.coincidence;
     let (linear, offset) = to_dense(&renamed(&inverse), matrix.nrows());
     expect_finite("the inverse of the matrix", linear.as_slice())?;
     Ok((image, Affine { linear, offset }))

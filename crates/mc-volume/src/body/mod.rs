@@ -11,6 +11,7 @@ pub(crate) use image::Affine;
 use nalgebra::{DMatrix, DVector};
 pub use polytope::{MAX_VARIABLES, Polytope, Relation};
 
+use crate::digits::{Coincidence, Digits};
 use crate::{MAX_GENERATED_VARIABLES, Number};
 
 /// Why a body cannot be built.
@@ -59,10 +60,17 @@ pub enum BodyError {
     #[error("the body has a ray, so it is unbounded, and it has too many facets to list")]
     UnboundedGenerators,
     /// Its generators are too nearly dependent for its dimension to be told.
-    #[error(
-        "the generators are flat to within their last digits; give them exactly, or in fewer variables"
-    )]
+    #[error("the generators span a body that is too thin, beside its length, to be measured")]
     Degenerate,
+    /// Its generators are flat if they were rounded, and not if they are exact. Both are plausible.
+    #[error("{}", .0.dilemma(|row| row.to_string()))]
+    Ambiguous(Coincidence),
+    /// The last coordinate of a point is not positive.
+    #[error("the weight of a point must be positive, not {0}")]
+    Weight(f64),
+    /// The observer stopped the listing of facets.
+    #[error(transparent)]
+    Cancelled(#[from] mc_core::Cancelled),
 }
 
 pub(crate) fn expect_size(
@@ -126,6 +134,11 @@ impl Body {
     /// The dimension of the space that the body lies in.
     pub fn variables(&self) -> usize {
         self.polytope.variables()
+    }
+
+    /// Says how many digits of its linear constraints count, as [`Polytope::with_digits`] does.
+    pub fn with_digits(self, digits: Digits) -> Self {
+        Self { polytope: self.polytope.with_digits(digits), ..self }
     }
 
     /// Its linear constraints.

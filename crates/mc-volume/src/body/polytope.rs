@@ -5,6 +5,7 @@ use nalgebra::{DMatrix, DVector};
 use super::{BodyError, expect_finite, expect_size, image};
 use crate::algebra::Number;
 use crate::algebra::row::{CONSTANT, Row};
+use crate::digits::{Coincidence, Digits};
 
 /// The most variables that a body may have.
 pub const MAX_VARIABLES: usize = 50_000;
@@ -40,6 +41,9 @@ pub struct Polytope {
     pub(crate) inequalities: Vec<Row>,
     /// Forms that must be zero.
     pub(crate) equalities: Vec<Row>,
+    pub(crate) digits: Digits,
+    /// If it is the hull of rounded generators, the flat that they were taken to lie in.
+    pub(crate) coincidence: Option<Coincidence>,
 }
 
 impl Polytope {
@@ -62,7 +66,18 @@ impl Polytope {
     }
 
     pub(crate) fn free(variables: usize) -> Self {
-        Self { variables, inequalities: Vec::new(), equalities: Vec::new() }
+        Self {
+            variables,
+            inequalities: Vec::new(),
+            equalities: Vec::new(),
+            digits: Digits::Auto,
+            coincidence: None,
+        }
+    }
+
+    /// Says how many digits of its numbers count, those of later constraints included.
+    pub fn with_digits(self, digits: Digits) -> Self {
+        Self { digits, ..self }
     }
 
     /// Adds one constraint, from `(variable, coefficient)` pairs in any order.
@@ -142,8 +157,13 @@ impl Polytope {
             let moved = theirs.iter().map(|row| row.renamed(|j| j + variables - other.variables));
             own.iter().cloned().chain(moved).collect()
         };
-        let inequalities = join(&self.inequalities, &other.inequalities);
-        Self { variables, inequalities, equalities: join(&self.equalities, &other.equalities) }
+        Self {
+            variables,
+            inequalities: join(&self.inequalities, &other.inequalities),
+            equalities: join(&self.equalities, &other.equalities),
+            digits: if self.digits == Digits::Auto { other.digits } else { self.digits },
+            coincidence: self.coincidence.or(other.coincidence),
+        }
     }
 
     fn with_rows(

@@ -1,5 +1,6 @@
 //! Facets from generators, by the double description method (Motzkin et al.), in extended precision.
 
+use mc_core::{Cancelled, Observer};
 use rayon::prelude::*;
 
 use crate::algebra::dense::dot;
@@ -150,11 +151,15 @@ impl Cone {
 }
 
 impl Dual {
-    pub(super) fn spanning(generators: &[Vec<Number>]) -> Result<Self, BodyError> {
+    pub(super) fn spanning(
+        generators: &[Vec<Number>],
+        observer: &dyn Observer,
+    ) -> Result<Self, BodyError> {
         let size = generators.first().map_or(0, Vec::len);
         let unit = |i| (0..size).map(|j| if i == j { Number::ONE } else { Number::ZERO }).collect();
         let mut dual = Self { vanishing: (0..size).map(unit).collect(), basis: Vec::new() };
         for (index, generator) in generators.iter().enumerate() {
+            observer.check()?;
             if let Some(unit) =
                 pivot(&mut dual.vanishing, generator).ok_or(BodyError::Degenerate)?
             {
@@ -177,7 +182,11 @@ impl Dual {
 
     /// The facets of the cone of the generators. If they are too many, the places of enough generators
     /// to give the same cone.
-    pub(super) fn facets(self, generators: &[Vec<Number>]) -> Result<Vec<Form>, Vec<usize>> {
+    pub(super) fn facets(
+        self,
+        generators: &[Vec<Number>],
+        observer: &dyn Observer,
+    ) -> Result<Result<Vec<Form>, Vec<usize>>, Cancelled> {
         let rank = self.rank();
         let simplex = |(own, (_, form)): (usize, &(usize, Form))| {
             let mut touches = vec![0; rank.div_ceil(64)];
@@ -188,13 +197,16 @@ impl Dual {
         let work_left = MAX_WORK + 4 * rank * generators.len();
         let mut cone = Cone { facets, rank, taken: rank, work_left };
         for (index, generator) in generators.iter().enumerate() {
+            observer.check()?;
             let is_basic = self.basis.binary_search_by_key(&index, |basic| basic.0).is_ok();
             if !is_basic && !cone.contains(generator) && cone.extend(generator).is_none() {
-                let is_needed = |&i: &usize| !cone.contains(&generators[i]);
-                return Err((0..generators.len()).into_par_iter().filter(is_needed).collect());
+                let is_needed =
+                    |&i: &usize| !observer.cancelled() && !cone.contains(&generators[i]);
+                let needed = (0..generators.len()).into_par_iter().filter(is_needed).collect();
+                return observer.check().map(|()| Err(needed));
             }
         }
-        Ok(cone.facets.into_iter().map(|facet| facet.form).collect())
+        Ok(Ok(cone.facets.into_iter().map(|facet| facet.form).collect()))
     }
 
     /// The facets of a zonotope, if they are few: a pair for each d − 1 independent generators. The

@@ -7,6 +7,7 @@
 
 use faer::Mat;
 use faer::linalg::solvers::DenseSolveCore;
+use mc_core::{Cancelled, Observer};
 use rand::RngExt;
 
 use crate::algebra::dense::{add_scaled, columns, combine, dot, norm, project};
@@ -15,6 +16,8 @@ use crate::algebra::dense::{add_scaled, columns, combine, dot, norm, project};
 const TOLERANCE: f64 = 1e-9;
 /// The pivots after which the inverse is computed anew.
 const REFRESH: usize = 256;
+/// The pivots between two questions to the observer.
+const PIVOTS_PER_CHECK: usize = 16;
 
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -46,7 +49,11 @@ pub(crate) struct Cell {
 
 impl Tiling {
     /// Takes generators that span their space, around an origin inside the body.
-    pub(super) fn new(vectors: &Mat<f64>, is_zonotope: bool) -> Option<Self> {
+    pub(super) fn new(
+        vectors: &Mat<f64>,
+        is_zonotope: bool,
+        observer: &dyn Observer,
+    ) -> Result<Option<Self>, Cancelled> {
         let ((d, count), mut rng) = (vectors.shape(), mc_core::stream(0, 0));
         let rows = d + usize::from(!is_zonotope);
         let generators =
@@ -75,7 +82,10 @@ impl Tiling {
 
         // Pivoting out an artificial basis finds some cell. From its middle, a ray leads to the origin.
         for row in (0..rows).rev() {
-            tiling.pivot(&mut cell, row, 1.0).or_else(|| tiling.pivot(&mut cell, row, -1.0))?;
+            observer.check()?;
+            if [1.0, -1.0].into_iter().all(|sense| tiling.pivot(&mut cell, row, sense).is_none()) {
+                return Ok(None);
+            }
         }
         let weight =
             |side: f64| if is_zonotope { -side } else { f64::from(side == 0.0) / rows as f64 };
@@ -85,10 +95,11 @@ impl Tiling {
         );
         tiling.refresh(&mut cell);
         let inward: Vec<f64> = cell.point[..d].iter().map(|x| -x).collect();
-        tiling.travel(&mut cell, &inward, 1.0).1.is_none().then_some(())?;
+        let (_, wall) = tiling.travel_until(&mut cell, &inward, 1.0, observer);
+        observer.check()?;
         tiling.refresh(&mut cell);
         tiling.home = Cell { pivots: 0, ..cell };
-        Some(tiling)
+        Ok(wall.is_none().then_some(tiling))
     }
 
     pub(crate) fn dimension(&self) -> usize {
@@ -109,8 +120,13 @@ impl Tiling {
 
     /// Walks from the origin toward a point, and says what share of the way lies in the body.
     pub(crate) fn locate(&self, point: &[f64]) -> (Cell, f64) {
+        self.locate_until(point, &())
+    }
+
+    /// The same, but it stops early if the observer cancels.
+    pub(crate) fn locate_until(&self, point: &[f64], observer: &dyn Observer) -> (Cell, f64) {
         let mut cell = self.home.clone();
-        let (share, _) = self.travel(&mut cell, point, 1.0);
+        let (share, _) = self.travel_until(&mut cell, point, 1.0, observer);
         (cell, share)
     }
 
@@ -120,6 +136,16 @@ impl Tiling {
         cell: &mut Cell,
         direction: &[f64],
         limit: f64,
+    ) -> (f64, Option<Vec<f64>>) {
+        self.travel_until(cell, direction, limit, &())
+    }
+
+    fn travel_until(
+        &self,
+        cell: &mut Cell,
+        direction: &[f64],
+        limit: f64,
+        observer: &dyn Observer,
     ) -> (f64, Option<Vec<f64>>) {
         let mut lifted = direction.to_vec();
         lifted.resize(cell.basis.len(), 0.0);
@@ -145,6 +171,9 @@ impl Tiling {
             }
             if cell.pivots.is_multiple_of(REFRESH) {
                 self.refresh(cell);
+            }
+            if cell.pivots.is_multiple_of(PIVOTS_PER_CHECK) && observer.cancelled() {
+                break;
             }
         }
         (elapsed, Some(direction.into()))

@@ -4,11 +4,11 @@
 
 use mc_core::{Cancelled, Observer};
 
+use super::error::{MAX_ROUNDS, PrepareError};
 use super::frame::Frame;
 use super::hull::{self, Hull};
 use super::sparse::Sparse;
 use super::tableau::Tableau;
-use super::{MAX_ROUNDS, PrepareError};
 use crate::Polytope;
 use crate::algebra::dense::{Cholesky, add_scaled, columns, norm, scale_columns, step_to_boundary};
 use crate::algebra::row::Row;
@@ -24,14 +24,15 @@ pub(super) fn frame(
     polytope: &Polytope,
     observer: &dyn Observer,
 ) -> Result<(Frame, Vec<usize>), PrepareError> {
-    let Hull { mut tableau, sources, is_bounded } = hull::reduce(polytope, observer)?;
+    let Hull { mut tableau, sources, is_bounded, coincidence } = hull::reduce(polytope, observer)?;
     for round in 0..MAX_ROUNDS {
         let weights = inverse_slacks(&tableau)?;
         let matrix = Sparse::new(&tableau.rows, &tableau.columns).scaled(&weights);
         let mut search = Search::new(&matrix);
         if let Some(hessian) = search.run(observer)?
-            && let Some(frame) = search.frame(&hessian, &tableau, &weights)
+            && let Some(mut frame) = search.frame(&hessian, &tableau, &weights)
         {
+            frame.chart.coincidence = coincidence;
             return Ok((frame, sources));
         }
 

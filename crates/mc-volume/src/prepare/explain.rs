@@ -5,14 +5,18 @@ use std::collections::BTreeMap;
 use mc_core::{Observer, detached};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
-use super::partition::partition;
-use super::tableau::Tableau;
 use super::{PrepareError, hull};
 use crate::algebra::row::{CONSTANT, Row};
+use crate::algebra::{Number, Origin, elimination};
+use crate::digits::RowId;
+use crate::digits::spelling::Spelling;
 use crate::{Body, Polytope};
 
 /// Sets up to this size are thinned one constraint at a time, in exact arithmetic.
 const SMALL: usize = 200;
+/// Shares of themselves by which right-hand sides are tightened in turn, so that a solver in `f64` sees
+/// even a slight conflict.
+const TIGHTENINGS: [f64; 3] = [0.0, 1e-6, 1e-3];
 
 /// Linear constraints that contradict each other. Each kind is numbered in the order it was given.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,11 +27,22 @@ pub struct Conflict {
     pub equalities: Vec<usize>,
 }
 
+/// A change of one right-hand side that just mends a [`Conflict`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Relaxation {
+    /// The constraint.
+    pub row: RowId,
+    /// How far its right-hand side must give way.
+    pub amount: f64,
+    /// That amount as a share of the right-hand side.
+    pub share: f64,
+}
+
 impl Body {
     /// A small set of its linear constraints that is proved to have no solution, if one is found.
     ///
-    /// A vertex of the polyhedron of Farkas certificates proposes it (Gleeson and Ryan). In a set of up
-    /// to 200, every member is needed.
+    /// A vertex of the polyhedron of Farkas certificates proposes it (Gleeson and Ryan, 1990,
+    /// doi:10.1287/ijoc.2.1.61). In a set of up to 200, every member is needed.
     pub fn conflict(&self, observer: &dyn Observer) -> Option<Conflict> {
         let Polytope { inequalities, equalities, .. } = &self.polytope;
         let rows: Vec<&Row> = inequalities.iter().chain(equalities).collect();
@@ -53,8 +68,9 @@ impl Body {
             Some((0..rows.len()).collect::<Vec<_>>())
                 .filter(|all| all.len() <= 2 * SMALL && is_empty(all))
         };
-        let mut members = certificate(&rows, inequalities.len(), observer)
-            .filter(|members| is_empty(members))
+        let mut members = (TIGHTENINGS.iter())
+            .filter_map(|&share| certificate(&rows, inequalities.len(), share, observer))
+            .find(|members| is_empty(members))
             .or_else(everything)?;
         if members.len() <= SMALL || members.len() == rows.len() {
             for at in (0..members.len()).rev() {
@@ -71,20 +87,55 @@ impl Body {
         })
     }
 
+    /// The right-hand side that is the likeliest cause of a conflict, and by how much it misses.
+    ///
+    /// That is the one with the most digits, since it was computed and not chosen. Among equals it is
+    /// the one that must change by the least share of itself. Sides of zero are left alone.
+    pub fn relaxation(&self, conflict: &Conflict, observer: &dyn Observer) -> Option<Relaxation> {
+        let Polytope { inequalities, equalities, .. } = &self.polytope;
+        let unequal = conflict
+            .inequalities
+            .iter()
+            .map(|&i| Some((RowId::Inequality(i), inequalities.get(i)?)));
+        let equal =
+            conflict.equalities.iter().map(|&i| Some((RowId::Equality(i), equalities.get(i)?)));
+        let members: Vec<(RowId, &Row)> = equal.chain(unequal).collect::<Option<_>>()?;
+
+        // The constant becomes a tag, and each side gets one, so that the combination of rows in which
+        // the variables cancel is left with its deficit and its multipliers.
+        let variables = self.variables();
+        let tagged = |(at, (_, row)): (usize, &(RowId, &Row))| {
+            let tags = [(variables, row.constant()), (variables + 1 + at, Number::ONE)];
+            let tags = tags.into_iter().filter(|_| !row.constant().is_zero());
+            Row::new(row.linear().iter().copied().chain(tags))
+        };
+        let rows = members.iter().enumerate().map(tagged).collect();
+        let columns = variables + 1 + members.len();
+        let left = elimination::solve(rows, variables, columns, observer).ok()?.remainders;
+        let combination = left.iter().find(|row| row.get(variables).is_some())?;
+        let deficit = combination.get(variables)?.to_f64();
+        let candidates = combination.terms().iter().filter_map(|&(tag, multiplier)| {
+            let (row, side) = members.get(tag.checked_sub(variables + 1)?)?;
+            let side = side.constant();
+            let amount = (deficit / multiplier.to_f64()).abs();
+            let digits =
+                if side.origin() == Origin::Whole { 0 } else { Spelling::of(side.to_f64()).digits };
+            Some((digits, Relaxation { row: *row, amount, share: amount / side.to_f64().abs() }))
+        });
+        let likeliest =
+            candidates.max_by(|a, b| a.0.cmp(&b.0).then(b.1.share.total_cmp(&a.1.share)));
+        likeliest.map(|(_, relaxation)| relaxation)
+    }
+
     /// A variable that its linear constraints, which must have a solution, leave unbounded.
     pub fn escaping_variable(&self, observer: &dyn Observer) -> Option<usize> {
-        let mut tableau = hull::solve_equalities(&self.polytope, observer).ok()?;
-        tableau.rows.iter_mut().for_each(|row| row.retain(|j| j != CONSTANT));
         // The rows that vanish on the cone of rays give its span. What varies there escapes.
-        let values =
-            partition(Tableau::new(tableau.rows.clone(), tableau.columns.clone()), observer)
-                .ok()?
-                .values;
-        let tight = std::mem::take(&mut tableau.rows)
-            .into_iter()
-            .zip(values)
-            .filter(|&(_, value)| value == 0.0);
-        tableau.eliminate(tight.map(|(row, _)| row).collect(), observer).ok()?;
+        let tight = hull::rows_along_rays(&self.polytope, observer).ok()??;
+        let mut span = Polytope::free(self.variables());
+        span.equalities.clone_from(&self.polytope.equalities);
+        span.equalities.extend(tight.into_iter().map(|i| self.polytope.inequalities[i].clone()));
+        span.equalities.iter_mut().for_each(|row| row.retain(|j| j != CONSTANT));
+        let (tableau, _) = hull::solve_equalities(&span, observer).ok()?;
         tableau.chart.iter().position(|row| !row.linear().is_empty())
     }
 }
@@ -93,7 +144,12 @@ impl Body {
 ///
 /// The solver works in `f64` with fixed tolerances and has no limit on its steps, so its answer is only a
 /// proposal, and any failure is no answer.
-fn certificate(rows: &[&Row], inequalities: usize, observer: &dyn Observer) -> Option<Vec<usize>> {
+fn certificate(
+    rows: &[&Row],
+    inequalities: usize,
+    tightening: f64,
+    observer: &dyn Observer,
+) -> Option<Vec<usize>> {
     let mut program = Problem::new(OptimizationDirection::Minimize);
     let (mut multipliers, mut columns) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
     for (i, row) in rows.iter().enumerate() {
@@ -105,16 +161,18 @@ fn certificate(rows: &[&Row], inequalities: usize, observer: &dyn Observer) -> O
         }
         for &sign in &[1.0, -1.0][..if i < inequalities { 1 } else { 2 }] {
             let multiplier = program.add_var(1.0, (0.0, f64::INFINITY));
-            row.terms().iter().for_each(|&(j, value)| {
-                columns.entry(j).or_default().push((multiplier, sign * value.to_f64() / size))
-            });
+            for &(j, value) in row.terms() {
+                let entry = sign * value.to_f64() / size;
+                let shift = if j == CONSTANT { tightening * entry.abs() } else { 0.0 };
+                columns.entry(j).or_default().push((multiplier, entry - shift));
+            }
             multipliers.push((i, multiplier));
         }
     }
     for (j, terms) in columns {
         program.add_constraint(terms, ComparisonOp::Eq, if j == CONSTANT { -1.0 } else { 0.0 });
     }
-    let solution = detached(move || program.solve().ok(), observer).ok()???;
+    let solution = detached(move || program.solve(), observer).ok().flatten()?.ok()?;
     let mut members: Vec<usize> = multipliers
         .into_iter()
         .filter(|&(_, multiplier)| solution[multiplier] > 1e-13)

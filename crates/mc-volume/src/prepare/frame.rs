@@ -5,6 +5,7 @@ use faer::Mat;
 use super::sparse::Sparse;
 use super::tableau::Tableau;
 use crate::algebra::dense::{Cholesky, add_scaled, multiply, project, scale_columns};
+use crate::digits::Coincidence;
 
 /// The affine map from our coordinates to the user's.
 #[derive(Clone, Debug)]
@@ -17,8 +18,8 @@ pub(super) struct Chart {
     offset: Vec<f64>,
     /// ln of the user's volume per unit of ours.
     pub(super) ln_jacobian: f64,
-    /// Whether some equality held only to within the rounding of the input.
-    pub(super) forgiven: bool,
+    /// The equalities that hold only to within the rounding of the input.
+    pub(super) coincidence: Option<Coincidence>,
 }
 
 impl Chart {
@@ -77,7 +78,7 @@ impl Frame {
             hull: Sparse::new(&tableau.chart, &tableau.columns),
             offset: tableau.chart.iter().map(|row| row.constant().to_f64()).collect(),
             ln_jacobian: tableau.ln_jacobian + ln_det_axes,
-            forgiven: tableau.forgiven,
+            coincidence: None,
         };
         Self { normals, chart }
     }

@@ -3,12 +3,13 @@
 use faer::Mat;
 use mc_core::Observer;
 
+use super::error::{MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError};
 use super::partition::{Partition, partition};
 use super::sparse::Sparse;
 use super::tableau::Tableau;
-use super::{MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError};
 use crate::Polytope;
 use crate::algebra::row::{CONSTANT, Row};
+use crate::digits::{Coincidence, Precision, RowId};
 
 /// A polytope that is full-dimensional in its own variables.
 pub(super) struct Hull {
@@ -18,25 +19,21 @@ pub(super) struct Hull {
     pub(super) sources: Vec<usize>,
     /// Whether it has been proved bounded.
     pub(super) is_bounded: bool,
+    /// The equalities that hold only to within the rounding of their floats.
+    pub(super) coincidence: Option<Coincidence>,
 }
 
 pub(super) fn reduce(polytope: &Polytope, observer: &dyn Observer) -> Result<Hull, PrepareError> {
-    let mut tableau = solve_equalities(polytope, observer)?;
+    let (mut tableau, declared) = solve_equalities(polytope, observer)?;
     let (rows, free) = (tableau.rows.len(), tableau.columns.len());
-    if free > MAX_FREE_VARIABLES || rows.saturating_mul(free) > MAX_ENTRIES {
-        return Err(PrepareError::TooLarge { rows, free });
-    }
+    let (Partition { values, point, .. }, w) = homogenised(&tableau, observer)?;
 
-    // The polytope is the slice w = 1 of the cone b·w − Ax ≥ 0, w ≥ 0.
-    let mut cone = Tableau::new(tableau.rows.clone(), tableau.columns.clone());
-    cone.rows.push(Row::unit(CONSTANT));
-    cone.columns.push(CONSTANT);
-    let Partition { mut values, point, .. } = partition(cone, observer)?;
-    let w = values.pop().filter(|&w| w > 0.0).ok_or(PrepareError::Empty)?;
-
-    let hidden = tableau.rows.iter_mut().zip(&values).filter(|&(_, &value)| value == 0.0);
-    let hidden = hidden.map(|(row, _)| std::mem::take(row)).collect();
-    tableau.eliminate(hidden, observer)?;
+    let tight = zeros(&values);
+    let hidden = tight.iter().map(|&i| std::mem::take(&mut tableau.rows[i])).collect();
+    let hidden = tableau.eliminate(hidden, observer)?;
+    let hidden = hidden.into_iter().map(|at| RowId::Inequality(tight[at]));
+    let declared = declared.into_iter().map(RowId::Equality);
+    let coincidence = Coincidence::new(Precision::Double, declared.chain(hidden));
     tableau.ln_jacobian = ln_hausdorff_factor(&tableau);
 
     let varies = |row: &Row| !row.linear().is_empty();
@@ -53,7 +50,38 @@ pub(super) fn reduce(polytope: &Polytope, observer: &dyn Observer) -> Result<Hul
         expect_bounded(polytope, observer)?;
         tableau.recentre(&sources.iter().map(|&i| values[i] / w).collect::<Vec<_>>(), observer)?;
     }
-    Ok(Hull { tableau, sources, is_bounded })
+    Ok(Hull { tableau, sources, is_bounded, coincidence })
+}
+
+/// The inequalities that vanish on all of a polytope.
+pub(super) fn tight_rows(
+    polytope: &Polytope,
+    observer: &dyn Observer,
+) -> Result<Vec<usize>, PrepareError> {
+    let (tableau, _) = solve_equalities(polytope, observer)?;
+    Ok(zeros(&homogenised(&tableau, observer)?.0.values))
+}
+
+/// The polytope is the slice w = 1 of the cone b·w − Ax ≥ 0, w ≥ 0. Returns that cone's partition, and
+/// apart from it the value of w.
+fn homogenised(
+    tableau: &Tableau,
+    observer: &dyn Observer,
+) -> Result<(Partition, f64), PrepareError> {
+    let (rows, free) = (tableau.rows.len(), tableau.columns.len());
+    if free > MAX_FREE_VARIABLES || rows.saturating_mul(free) > MAX_ENTRIES {
+        return Err(PrepareError::TooLarge { rows, free });
+    }
+    let mut cone = Tableau::new(tableau.rows.clone(), tableau.columns.clone());
+    cone.rows.push(Row::unit(CONSTANT));
+    cone.columns.push(CONSTANT);
+    let mut partition = partition(cone, observer)?;
+    let w = partition.values.pop().filter(|&w| w > 0.0).ok_or(PrepareError::Empty)?;
+    Ok((partition, w))
+}
+
+fn zeros(values: &[f64]) -> Vec<usize> {
+    (0..values.len()).filter(|&i| values[i] == 0.0).collect()
 }
 
 /// Checks that the recession cone of a polytope that is not empty is a single point.
@@ -61,15 +89,21 @@ pub(super) fn expect_bounded(
     polytope: &Polytope,
     observer: &dyn Observer,
 ) -> Result<(), PrepareError> {
+    rows_along_rays(polytope, observer)?.map_or(Ok(()), |_| Err(PrepareError::Unbounded))
+}
+
+/// If a polytope that is not empty has rays, the inequalities that are constant along all of them.
+pub(super) fn rows_along_rays(
+    polytope: &Polytope,
+    observer: &dyn Observer,
+) -> Result<Option<Vec<usize>>, PrepareError> {
     if is_boxed(polytope) {
-        return Ok(());
+        return Ok(None);
     }
-    let Tableau { mut rows, columns, .. } = solve_equalities(polytope, observer)?;
+    let (Tableau { mut rows, columns, .. }, _) = solve_equalities(polytope, observer)?;
     rows.iter_mut().for_each(|row| row.retain(|j| j != CONSTANT));
-    match partition(Tableau::new(rows, columns), observer)?.dimension {
-        0 => Ok(()),
-        _ => Err(PrepareError::Unbounded),
-    }
+    let Partition { values, dimension, .. } = partition(Tableau::new(rows, columns), observer)?;
+    Ok((dimension > 0).then(|| zeros(&values)))
 }
 
 /// Whether every variable has constraints of its own on both sides.
@@ -89,15 +123,14 @@ fn is_boxed(polytope: &Polytope) -> bool {
     sides.as_flattened().iter().all(|&is_closed| is_closed)
 }
 
+/// The inequalities on the solutions of the equalities, and what [`Tableau::eliminate`] returns.
 pub(super) fn solve_equalities(
     polytope: &Polytope,
     observer: &dyn Observer,
-) -> Result<Tableau, PrepareError> {
-    let variables = 0..polytope.variables();
-    let mut tableau = Tableau::new(polytope.inequalities.clone(), variables.clone().collect());
-    tableau.chart = variables.map(Row::unit).collect();
-    tableau.eliminate(polytope.equalities.clone(), observer)?;
-    Ok(tableau)
+) -> Result<(Tableau, Vec<usize>), PrepareError> {
+    let mut tableau = Tableau::over(polytope.variables(), polytope.inequalities.clone());
+    let forgiven = tableau.eliminate(polytope.equalities.clone(), observer)?;
+    Ok((tableau, forgiven))
 }
 
 /// ln √det(I + FᵀF), where F gives the eliminated variables in terms of the free ones.

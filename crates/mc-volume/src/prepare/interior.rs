@@ -7,7 +7,7 @@ use mc_core::{Kernel, Observer};
 use nalgebra::{DMatrix, DVector};
 
 use super::frame::{Chart, Frame};
-use super::{PrepareError, Region, centre};
+use super::{PrepareError, Region, reading};
 use crate::algebra::Number;
 use crate::algebra::dense::select_columns;
 use crate::algebra::row::{CONSTANT, Row};
@@ -57,7 +57,7 @@ fn cut(
         }
     }
     for _ in 0..200 + 20 * body.variables() {
-        let (frame, sources) = centre::frame(&relaxed, observer)?;
+        let (frame, sources) = reading::frame(&relaxed, observer)?;
         let centre = DVector::from_vec(frame.chart.point(&vec![0.0; frame.chart.dimension()]));
         let before = relaxed.inequalities.len();
         for part in &body.curved {

@@ -1,11 +1,12 @@
 //! From a body as the user wrote it to one that a walk can explore.
 //!
 //! For a polytope the stages are [`hull`] (equalities, emptiness, an interior point), [`centre`]
-//! (boundedness, a first rounding), [`prune`] and [`propagation`] (the final rounding). Bodies with
-//! curved constraints reach the first two through [`interior`].
+//! (boundedness, a first rounding), [`prune`] and [`propagation`] (the final rounding). [`reading`]
+//! runs the first two on the polytope that rounded numbers stand for. Bodies with curved constraints
+//! reach the first two through [`interior`].
 
 mod centre;
-mod elimination;
+mod error;
 mod explain;
 mod frame;
 mod hull;
@@ -14,15 +15,17 @@ mod partition;
 mod potential;
 mod propagation;
 mod prune;
+mod reading;
 mod region;
 mod self_dual;
 mod sparse;
 mod tableau;
 
-pub use explain::Conflict;
+pub use error::{MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError};
+pub use explain::{Conflict, Relaxation};
 use faer::Mat;
 use frame::{Chart, Frame};
-use mc_core::{Cancelled, Observer};
+use mc_core::Observer;
 use nalgebra::{DMatrix, DVector};
 pub(crate) use potential::Potential;
 pub(crate) use region::{Chord, Region};
@@ -30,47 +33,7 @@ pub(crate) use region::{Chord, Region};
 use crate::Body;
 use crate::algebra::dense::{Cholesky, select_columns};
 use crate::body::Affine;
-
-/// The most variables that may be left once the declared equalities are solved.
-pub const MAX_FREE_VARIABLES: usize = 10_000;
-/// The most that the inequalities times those variables may come to.
-pub const MAX_ENTRIES: usize = 200_000_000;
-/// Changes of variables to try. Each magnifies by 10⁸ or so, and `f64` spans 10⁶¹⁶.
-const MAX_ROUNDS: usize = 80;
-
-/// Why a body cannot be walked in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum PrepareError {
-    /// No point satisfies the constraints.
-    #[error("the body is empty: its constraints contradict each other")]
-    Empty,
-    /// The body contains a ray.
-    #[error("the body is unbounded: it contains a ray")]
-    Unbounded,
-    /// Extended precision was not enough to tell thin from flat or empty, or long from unbounded.
-    #[error(
-        "the shape of the body depends on more digits than are available; \
-         move it near the origin and scale its thin or long directions"
-    )]
-    Precision,
-    /// The curved constraints overlap too little for a common interior point to be found.
-    #[error("no interior point was found: the parts of the body barely overlap, if at all")]
-    NoInteriorPoint,
-    /// The body is past [`MAX_FREE_VARIABLES`] or [`MAX_ENTRIES`].
-    #[error(
-        "{rows} inequalities in {free} free variables are past the limit of \
-         {MAX_FREE_VARIABLES} free variables and {MAX_ENTRIES} entries"
-    )]
-    TooLarge {
-        /// The number of inequalities.
-        rows: usize,
-        /// The number of variables left by the declared equalities.
-        free: usize,
-    },
-    /// The observer stopped the preparation.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
-}
+use crate::digits::Coincidence;
 
 /// A bounded body in coordinates of its affine hull, with the origin inside it.
 ///
@@ -108,7 +71,7 @@ impl Prepared {
             let (region, chart) = interior::locate(body, observer)?;
             return Ok(Self { region, chart });
         }
-        let (mut frame, _) = centre::frame(&body.polytope, observer)?;
+        let (mut frame, _) = reading::frame(&body.polytope, observer)?;
         frame.normals = select_columns(&frame.normals, &prune::without_parallels(&frame.normals));
         let mut centred = Self::from_frame(frame);
         if centred.dimension() > 0 {
@@ -181,10 +144,14 @@ impl Prepared {
         self.chart.ln_jacobian
     }
 
-    /// Whether some equality holds only to within the rounding of its floats. See
-    /// [`Number`](crate::Number).
+    /// Whether some equality holds only to within the rounding of its numbers.
     pub fn has_approximate_equalities(&self) -> bool {
-        self.chart.forgiven
+        self.chart.coincidence.is_some()
+    }
+
+    /// The rows of such equalities, and how they were rounded. See [`Digits`](crate::Digits).
+    pub fn coincidence(&self) -> Option<Coincidence> {
+        self.chart.coincidence
     }
 
     /// Whether a point in prepared coordinates lies in the body.

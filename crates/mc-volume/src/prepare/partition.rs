@@ -8,14 +8,18 @@
 
 use mc_core::Observer;
 
+use super::error::{MAX_ROUNDS, PrepareError};
 use super::self_dual::{self, Iterate};
 use super::sparse::Sparse;
 use super::tableau::Tableau;
-use super::{MAX_ROUNDS, PrepareError};
 use crate::algebra::row::Row;
 
 /// A sum counts as positive if it keeps this share of the size of its terms.
 const CLEAR: f64 = 1e-9;
+/// In a round, a row's weight changes by at most the precision of one solve.
+const MOST_GAIN: f64 = 1e5;
+/// Rounds for rows that were printed. Their few digits are soon used up.
+const PRINTED_ROUNDS: usize = 10;
 
 /// The outcome for a cone.
 pub(super) struct Partition {
@@ -33,24 +37,28 @@ pub(super) fn partition(
 ) -> Result<Partition, PrepareError> {
     let mut values = vec![0.0; cone.rows.len()];
     // Each open row's index in `values`, and its weight.
-    let weights = Sparse::new(&cone.rows, &cone.columns).balancing_weights();
+    let weights = Sparse::new(&cone.legible().rows, &cone.columns).balancing_weights();
     let mut open: Vec<(usize, f64)> = weights.into_iter().enumerate().collect();
 
-    for round in 0..MAX_ROUNDS {
+    let is_printed = cone.rows.iter().any(Row::is_printed);
+    let rounds = if is_printed { PRINTED_ROUNDS } else { MAX_ROUNDS };
+    let is_open = |row: &Row| row.terms().iter().any(|term| !term.1.is_lost_in_print());
+    for round in 0..rounds {
         let mut rows = cone.rows.iter();
-        open.retain(|_| rows.next().is_some_and(|row| !row.terms().is_empty()));
-        cone.rows.retain(|row| !row.terms().is_empty());
+        open.retain(|_| rows.next().is_some_and(is_open));
+        cone.rows.retain(is_open);
+        let legible = cone.legible();
         let mut weights: Vec<f64> = open.iter().map(|&(_, weight)| weight).collect();
 
-        let matrix = Sparse::new(&cone.rows, &cone.columns).scaled(&weights);
+        let matrix = Sparse::new(&legible.rows, &cone.columns).scaled(&weights);
         let unscaled =
             |point: &[f64]| point.iter().zip(&matrix.units).map(|(y, u)| y * u).collect();
         let accept = |point: &[f64], values: &[f64]| {
             let point: Vec<f64> = unscaled(point);
-            let mut rows = cone.rows.iter().zip(matrix.rows()).zip(values.iter().zip(&weights));
+            let mut rows = legible.rows.iter().zip(matrix.rows()).zip(values.iter().zip(&weights));
             rows.all(|((row, entries), (value, weight))| {
                 let doubts = row.terms().iter().zip(entries).map(|(&(_, c), &(k, _))| {
-                    (CLEAR * c.to_f64().abs() + c.uncertainty()) * point[k].abs()
+                    (CLEAR * c.to_f64().abs() + c.clearance()) * point[k].abs()
                 });
                 value / weight > doubts.sum()
             })
@@ -66,14 +74,19 @@ pub(super) fn partition(
         let tight_multiplier =
             |i: usize| (multiplier[i] > slack[i]).then(|| multiplier[i] * weights[i]);
         let multipliers = (0..open.len()).map(tight_multiplier).collect();
+        let tightness = |i: usize| (multiplier[i] / slack[i]).sqrt();
+        // Rounding that pinches a body shut makes many rows tight. Its own rows must still stand out.
+        let tightest = (0..open.len()).map(tightness).fold(MOST_GAIN, f64::max);
+        let discount = if is_printed { MOST_GAIN / tightest } else { 1.0 };
         for (i, (_, weight)) in open.iter_mut().enumerate() {
-            // Tight rows gain at most the precision of one solve on the others.
-            *weight =
-                (*weight * (multiplier[i] / slack[i]).sqrt().clamp(1e-5, 1e5)).clamp(1e-300, 1e300);
+            let gain = (discount * tightness(i)).clamp(MOST_GAIN.recip(), MOST_GAIN);
+            *weight = (*weight * gain).clamp(1e-300, 1e300);
             weights[i] = *weight;
         }
+        // A row that is shared would be copied when it changes.
+        drop(legible);
         let basis = cone.rebase(&weights, observer)?;
-        let zero = vanishing_variables(&cone, &basis, multipliers);
+        let zero = vanishing_variables(&cone.legible(), &basis, multipliers);
         cone.rows.iter_mut().for_each(|row| row.retain(|j| zero.binary_search(&j).is_err()));
         cone.columns.retain(|j| zero.binary_search(j).is_err());
     }
@@ -102,7 +115,7 @@ fn vanishing_variables(
         let mut worst_sum = vec![0.0; signs.len()];
         for &(i, multiplier) in &used {
             for (&(_, c), &(k, value)) in rows[i].0.terms().iter().zip(rows[i].1) {
-                let worst = signs[k].unwrap_or(0.0) * value + CLEAR * value.abs() + c.uncertainty();
+                let worst = signs[k].unwrap_or(0.0) * value + CLEAR * value.abs() + c.clearance();
                 worst_sum[k] += multiplier * worst;
             }
         }

@@ -75,6 +75,13 @@ impl Iterate {
         if step < 1e-4 || !dot(&direction.slack, &direction.multiplier).is_finite() {
             return None;
         }
+        // A true step narrows the gap, so one that widens it has lost its digits.
+        let product = |i: usize| {
+            (s[i] + step * direction.slack[i]) * (lambda[i] + step * direction.multiplier[i])
+        };
+        if rows.clone().map(product).sum::<f64>() > 2.0 * gap * values.len() as f64 {
+            return None;
+        }
         add_scaled(&mut self.point, step, &direction.point);
         add_scaled(&mut self.slack, step, &direction.slack);
         add_scaled(&mut self.multiplier, step, &direction.multiplier);

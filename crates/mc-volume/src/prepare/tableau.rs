@@ -4,8 +4,8 @@ use mc_core::Observer;
 use rayon::prelude::*;
 
 use super::PrepareError;
-use super::elimination::{self, Solution};
 use crate::algebra::Number;
+use crate::algebra::elimination::{self, Solution};
 use crate::algebra::row::{Composer, Row, substitute, substitute_among};
 
 /// Inequalities in the current variables, and the way back to the user's.
@@ -19,24 +19,34 @@ pub(super) struct Tableau {
     pub(super) chart: Vec<Row>,
     /// ln of the user's volume per unit of current volume.
     pub(super) ln_jacobian: f64,
-    /// Whether some equality held only to within the rounding of the input.
-    pub(super) forgiven: bool,
 }
 
 impl Tableau {
     pub(super) fn new(rows: Vec<Row>, columns: Vec<usize>) -> Self {
-        Self { rows, columns, chart: Vec::new(), ln_jacobian: 0.0, forgiven: false }
+        Self { rows, columns, chart: Vec::new(), ln_jacobian: 0.0 }
     }
 
-    /// Solves each equality for one variable and removes that variable.
+    /// Inequalities in all of the user's variables.
+    pub(super) fn over(variables: usize, rows: Vec<Row>) -> Self {
+        let chart = (0..variables).map(Row::unit).collect();
+        Self { chart, ..Self::new(rows, (0..variables).collect()) }
+    }
+
+    /// The rows as a decision sees them: see [`Row::legible`].
+    pub(super) fn legible(&self) -> Self {
+        Self::new(self.rows.iter().map(Row::legible).collect(), self.columns.clone())
+    }
+
+    /// Solves each equality for one variable and removes that variable. Returns the equalities
+    /// in which something cancelled only to within the rounding of the input.
     pub(super) fn eliminate(
         &mut self,
         equalities: Vec<Row>,
         observer: &dyn Observer,
-    ) -> Result<(), PrepareError> {
+    ) -> Result<Vec<usize>, PrepareError> {
         let variables = self.chart.len();
-        let Solution { forms, forgiven } = elimination::solve(equalities, variables, observer)?;
-        self.forgiven |= forgiven;
+        let Solution { forms, forgiven, .. } =
+            elimination::solve(equalities, variables, variables, observer)?;
         self.columns.retain(|&j| forms[j].is_none());
         for rows in [&mut self.rows, &mut self.chart] {
             rows.par_chunks_mut(256).try_for_each(|rows| {
@@ -45,7 +55,7 @@ impl Tableau {
                 observer.check()
             })?;
         }
-        Ok(())
+        Ok(forgiven)
     }
 
     /// Changes variables so that, for each one, the row that it moves most is a multiple of it.
@@ -110,12 +120,13 @@ impl Tableau {
         entries: &[(usize, Number)],
         weights: &[f64],
     ) -> Result<Option<(usize, Number)>, PrepareError> {
-        if entries.is_empty() {
+        let entries = entries.iter().filter(|entry| !entry.1.is_lost_in_print());
+        if entries.clone().next().is_none() {
             return Ok(None);
         }
         let size = |&(i, value): &(usize, Number)| weights[i] * value.to_f64().abs();
-        let threshold = 0.5 * entries.iter().map(size).fold(0.0, f64::max);
-        let usable = entries.iter().copied().filter(|e| size(e) >= threshold && !e.1.is_blurred());
+        let threshold = 0.5 * entries.clone().map(size).fold(0.0, f64::max);
+        let usable = entries.copied().filter(|e| size(e) >= threshold && !e.1.is_blurred());
         let shortest = usable.min_by_key(|&(i, _)| self.rows[i].linear().len());
         shortest.map(Some).ok_or(PrepareError::Precision)
     }

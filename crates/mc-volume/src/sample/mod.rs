@@ -37,7 +37,7 @@ pub use samples::{Convergence, Samples};
 pub use target::Target;
 pub use walker::Walk;
 
-use crate::Body;
+use crate::{Body, Coincidence};
 
 /// The most chains.
 pub const MAX_CHAINS: usize = 1024;
@@ -60,6 +60,7 @@ pub struct Sampler {
     chains: Option<Chains>,
     count: usize,
     embedding: Arc<Embedding>,
+    coincidence: Option<Coincidence>,
 }
 
 impl Sampler {
@@ -74,11 +75,13 @@ impl Sampler {
             return Err(SampleError::Argument("there must be from 1 to 1024 chains"));
         }
         let prepared = target.prepare(body, run.observer)?;
+        let coincidence = prepared.coincidence();
         if prepared.dimension() == 0 {
             return Ok(Self {
                 chains: None,
                 count: chains,
                 embedding: Embedding::new(&prepared).into(),
+                coincidence,
             });
         }
         let target = target.fenced(body, &prepared);
@@ -86,6 +89,7 @@ impl Sampler {
         Ok(Self {
             embedding: Embedding::new(warm.body()).into(),
             chains: Some(warm),
+            coincidence,
             count: chains,
         })
     }
@@ -93,6 +97,11 @@ impl Sampler {
     /// The dimension of the body.
     pub fn dimension(&self) -> usize {
         self.chains.as_ref().map_or(0, |chains| chains.body().dimension())
+    }
+
+    /// See [`Prepared::coincidence`](crate::Prepared::coincidence).
+    pub fn coincidence(&self) -> Option<Coincidence> {
+        self.coincidence
     }
 
     /// The walk that was chosen, unless the body is a point.
