@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use mc_core::Observer;
-use mc_formats::model;
-use mc_volume::{Body, Number, Polytope, PrepareError, Relation};
+use mc_formats::model::{self, Explanation};
+use mc_volume::{Body, Digits, Generators, Number, Polytope, PrepareError, Relation};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -30,8 +30,13 @@ impl Model {
     }
 
     #[staticmethod]
-    fn read(py: Python, path: PathBuf, run: Settings) -> PyResult<Self> {
-        run.execute(py, |_| mc_formats::read_model(&path).map(Self).map_err(unreadable))
+    fn read(py: Python, path: PathBuf, digits: &str, run: Settings) -> PyResult<Self> {
+        let digits = digits.parse().map_err(invalid)?;
+        run.execute_owned(py, move |run| {
+            let model = mc_formats::read_model_with(&path, digits, run.observer);
+            run.observer.check().map_err(unconverged)?;
+            model.map(Self).map_err(unreadable)
+        })
     }
 
     #[staticmethod]
@@ -39,15 +44,26 @@ impl Model {
         py: Python,
         points: Matrix,
         names: Option<Vec<String>>,
+        digits: &str,
         run: Settings,
     ) -> PyResult<Self> {
         let points = points.rows()?;
-        run.execute(py, |_| {
-            let numbers = |point: &[f64]| point.iter().map(|&x| x.into()).collect();
-            let numbers: Vec<Vec<Number>> =
-                points.dense().into_iter().flatten().map(numbers).collect();
-            Self::of(Body::from_generators(points.shape[1], &numbers, &[]).map_err(invalid)?, names)
+        let digits = digits.parse().map_err(invalid)?;
+        let mut generators = Generators::new(points.shape[1]).map_err(invalid)?;
+        for point in points.dense().into_iter().flatten() {
+            let point: Vec<Number> = point.iter().map(|&x| x.into()).collect();
+            generators.add_point(&point, 1.0.into()).map_err(invalid)?;
+        }
+        run.execute_owned(py, move |run| {
+            let body = generators.hull(digits, run.observer);
+            run.observer.check().map_err(unconverged)?;
+            Self::of(body.map_err(invalid)?, names)
         })
+    }
+
+    fn with_digits(&self, digits: &str) -> PyResult<Self> {
+        let digits: Digits = digits.parse().map_err(invalid)?;
+        Ok(Self(self.0.clone().with_digits(digits)))
     }
 
     /// Holds `matrix · x` between its sides, each of which may be infinite.
@@ -131,17 +147,12 @@ impl Model {
         error: PrepareError,
         observer: &dyn Observer,
     ) -> PyErr {
+        let Explanation { message, conflict, escapes } = self.0.explain(body, error, observer);
         match error {
-            PrepareError::Empty => {
-                let conflict = body.conflict(observer).map(|conflict| self.0.describe(&conflict));
-                EmptyError::new_err((error.to_string(), conflict.unwrap_or_default()))
-            }
-            PrepareError::Unbounded => {
-                let escapes = body.escaping_variable(observer).map(|j| self.0.names()[j].clone());
-                UnboundedError::new_err((error.to_string(), escapes))
-            }
-            PrepareError::TooLarge { .. } => invalid(error),
-            _ => unconverged(error),
+            PrepareError::Empty => EmptyError::new_err((message, conflict.unwrap_or_default())),
+            PrepareError::Unbounded => UnboundedError::new_err((message, escapes)),
+            PrepareError::TooLarge { .. } | PrepareError::Ambiguous(_) => invalid(message),
+            _ => unconverged(message),
         }
     }
 }

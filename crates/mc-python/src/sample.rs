@@ -123,6 +123,7 @@ pub(crate) struct Drawn<'py> {
     summaries: Bound<'py, PyArray1<f64>>,
     dimension: usize,
     walk: Bound<'py, PyAny>,
+    note: Option<String>,
 }
 
 #[pyfunction]
@@ -139,8 +140,8 @@ pub(crate) fn sample<'py>(
     let each = draws.map_or(0, |draws| draws / chains as u64);
     let mut gathered = Gathered::with_room(chains, each, model.0.names().len())?;
     let model = Model(model.0.clone());
-    let (gathered, dimension, walk, shortfall): (_, usize, Option<Walk>, _) =
-        run.execute_under(py, watch.clone(), move |run| {
+    let (gathered, dimension, walk, note, shortfall): (_, usize, Option<Walk>, _, _) = run
+        .execute_under(py, watch.clone(), move |run| {
             let target = law.map(|law| law.target(watch.clone())).transpose();
             let target = target.map_err(invalid)?.unwrap_or_default();
             let body = model.0.body().map_err(invalid)?;
@@ -155,7 +156,8 @@ pub(crate) fn sample<'py>(
                 Some(_) => gathered.fill(&mut sampler, run)?,
                 None => gathered.receive(sampler.until(ess, run))?,
             };
-            Ok((gathered, sampler.dimension(), sampler.walk(), shortfall))
+            let note = sampler.coincidence().map(|coincidence| model.0.note(&coincidence).text);
+            Ok((gathered, sampler.dimension(), sampler.walk(), note, shortfall))
         })?;
     let drawn = Drawn {
         values: PyArray1::from_vec(py, gathered.values),
@@ -164,6 +166,7 @@ pub(crate) fn sample<'py>(
         summaries: PyArray1::from_iter(py, gathered.summaries.into_iter().flat_map(to_row)),
         dimension,
         walk: pythonize(py, &walk)?,
+        note,
     };
     Ok((drawn, shortfall.map(|cause| cause.to_string())))
 }

@@ -9,7 +9,7 @@ use crate::error::{Outcome, choice, invalid};
 use crate::model::Model;
 use crate::run::Settings;
 
-/// Gives the estimate, if there is one, and the setting.
+/// Gives the estimate, if there is one, the setting, and any note on rounded numbers.
 #[pyfunction]
 pub(crate) fn volume<'py>(
     py: Python<'py>,
@@ -23,13 +23,17 @@ pub(crate) fn volume<'py>(
     let model = Model(model.0.clone());
     let (known, shortfall) = run.execute_owned(py, move |run| {
         let body = model.0.body().map_err(invalid)?;
-        match mc_volume::volume(&body, method, accuracy, run) {
-            Ok(volume) => Ok(((Some(volume.estimate), volume.setting), None)),
+        let (estimate, setting, shortfall) = match mc_volume::volume(&body, method, accuracy, run) {
+            Ok(volume) => (Some(volume.estimate), volume.setting, None),
             Err(VolumeError::Unconverged { cause, partial, setting }) => {
-                Ok(((partial, setting), Some(cause.to_string())))
+                (partial, setting, Some(cause.to_string()))
             }
-            Err(VolumeError::Prepare(error)) => Err(model.explain(&body, error, run.observer)),
-        }
+            Err(VolumeError::Prepare(error)) => {
+                return Err(model.explain(&body, error, run.observer));
+            }
+        };
+        let note = setting.coincidence.map(|coincidence| model.0.note(&coincidence).text);
+        Ok(((estimate, setting, note), shortfall))
     })?;
     Ok((pythonize(py, &known)?, shortfall))
 }

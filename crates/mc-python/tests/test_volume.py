@@ -168,3 +168,30 @@ def test_an_unconverged_run_carries_a_wider_interval():
     partial = caught.value.partial
     assert holds(partial, 1)
     assert partial.interval[1] > partial.volume * (1 + 1e-4)
+
+
+def test_rounded_arrays_give_the_body_that_was_meant():
+    weights = {"A_eq": [[1, 1, 1]], "b_eq": [1]}
+    floors = [(floor, None) for floor in np.array([0.1, 0.3, 0.6], dtype=np.float32)]
+    point = rapidmix.volume(**weights, bounds=floors)
+    assert point.dimension == 0
+    assert "x1 ≥ 0.1" in point.note
+    assert "32-bit" in point.note
+    with pytest.raises(rapidmix.EmptyError, match=r"must give way by 3\.7"):
+        rapidmix.volume(**weights, bounds=floors, digits="exact")
+
+    shares = np.random.default_rng(1).dirichlet(np.ones(4), 30).round(6)
+    samples = rapidmix.sample(vertices=shares, draws=400, seed=1)
+    assert samples.dimension == 3
+    assert "one flat" in repr(samples)
+    assert rapidmix.volume(vertices=shares, digits="exact", seed=1).dimension == 4
+
+
+def test_digits_settle_an_ambiguous_body():
+    floors = [(floor, None) for floor in (0.142857, 0.285714, 0.571427)]
+    weights = {"A_eq": [[1, 1, 1]], "b_eq": [1], "bounds": floors, "seed": 1}
+    with pytest.raises(rapidmix.InputError, match=r"last digits of x1 ≥ 0\.142857"):
+        rapidmix.volume(**weights)
+    assert [rapidmix.volume(**weights, digits=d).dimension for d in (6, "exact")] == [0, 2]
+    with pytest.raises(rapidmix.InputError, match="from 3 to 17"):
+        rapidmix.volume(**weights, digits=0)

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +19,8 @@ BodyLike: TypeAlias = Any
 """A path, a `cobra.Model`, or the matrix `A`."""
 Bounds: TypeAlias = Any
 """One pair for all variables, a pair for each, pairs by name, or a `scipy.optimize.Bounds`."""
+Digits: TypeAlias = int | Literal["exact"] | None
+"""The significant digits that decimals were rounded to. None judges that from the numbers."""
 
 
 class Description(TypedDict):
@@ -31,10 +33,11 @@ class Description(TypedDict):
     names: Iterable[object] | None
 
 
-def load(body: BodyLike | None, given: Description, run: Run) -> Model:
+def load(body: BodyLike | None, given: Description, digits: Digits, run: Run) -> Model:
+    word = "auto" if digits is None else str(digits)
     model = None
     if isinstance(body, str | os.PathLike):
-        model = Model.read(body, run)
+        model = Model.read(body, word, run)
     elif is_a(body, "cobra", "Model"):
         model = flux_polytope(body)
     elif body is not None:
@@ -45,7 +48,7 @@ def load(body: BodyLike | None, given: Description, run: Run) -> Model:
     if given["vertices"] is not None:
         if model is not None:
             raise InputError("vertices cannot be given with a path or a model")
-        model = Model.hull(_arrays.dense("vertices", given["vertices"]), names, run)
+        model = Model.hull(_arrays.dense("vertices", given["vertices"]), names, word, run)
     elif model is not None and names is not None and names != model.names:
         raise InputError("a file or a model names its own variables, and those names differ")
     model = _constrain(model, names, given["A"], given["b"], "")
@@ -54,7 +57,7 @@ def load(body: BodyLike | None, given: Description, run: Run) -> Model:
         model = _bound(model, names, given["bounds"])
     if model is None:
         raise InputError("give a path, a model, A and b, A_eq and b_eq, bounds, or vertices")
-    return model
+    return model if digits is None else model.with_digits(word)
 
 
 def _constrain(

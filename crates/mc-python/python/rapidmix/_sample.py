@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import MatrixLike, whole
-from ._body import BodyLike, Bounds, Description, load
+from ._body import BodyLike, Bounds, Description, Digits, load
 from ._errors import InputError
 from ._result import settle
 from ._run import Progress, Run
@@ -32,6 +32,7 @@ def sample(
     bounds: Bounds | None = None,
     vertices: MatrixLike | None = None,
     names: Iterable[object] | None = None,
+    digits: Digits = None,
     ess: float | None = None,
     draws: int | None = None,
     chains: int | None = None,
@@ -46,7 +47,7 @@ def sample(
 
     Parameters
     ----------
-    body, A, b, A_eq, b_eq, bounds, vertices, names
+    body, A, b, A_eq, b_eq, bounds, vertices, names, digits
         The body, as for `volume`.
     ess
         Draw until every variable has this effective sample size, in the bulk and the tails, and
@@ -80,7 +81,7 @@ def sample(
         A=A, b=b, A_eq=A_eq, b_eq=b_eq, bounds=bounds, vertices=vertices, names=names
     )
     with Run(seed, threads, time_limit, progress, executor) as run:
-        model = load(body, given, run)
+        model = load(body, given, digits, run)
         name, law = plain(target, model)
         drawn, shortfall = _native.sample(
             model, law, 1000 if ess is None else ess, draws, chains, run
@@ -97,5 +98,6 @@ def sample(
         target=name,
         walk=drawn["walk"],
         seed=run.seed,
+        note=drawn["note"],
     )
     return settle(samples, shortfall)

@@ -47,6 +47,8 @@ class Samples(Result):
     target: str
     walk: str | None
     seed: int
+    note: str | None = None
+    """What was taken as equal to within its rounding, if anything."""
 
     @property
     def guarantee(self) -> Guarantee:
@@ -123,6 +125,8 @@ class Samples(Result):
         walk = f", by the {self.walk} walk" if self.walk else ""
         yield "draws", f"{chains * length} in {chains} chains, from the {self.target} law{walk}"
         yield "dimension", f"{self.dimension}, in {width} variables"
+        if self.note:
+            yield "note", self.note
         if not math.isnan(self.min_ess):
             bulk, tail = np.floor([self.min_ess, self.min_ess_tail])
             yield "least ESS", f"{bulk:.0f} in the bulk, {tail:.0f} in the tails"

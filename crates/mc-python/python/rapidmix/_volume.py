@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import MatrixLike
-from ._body import BodyLike, Bounds, Description, load
+from ._body import BodyLike, Bounds, Description, Digits, load
 from ._result import Guarantee, Range, Record, exp, settle
 from ._run import Progress, Run
 
@@ -32,8 +32,10 @@ class Volume(Record):
     """The number of variables."""
     method: str
     approximate_equalities: bool
-    """Whether rows that agree only to within the rounding of their floats were taken as equal."""
+    """Whether rows that agree only to within the rounding of their digits were taken as equal."""
     seed: int
+    note: str | None = None
+    """Which rows those are, and how they were rounded."""
 
     @property
     def volume(self) -> float:
@@ -50,6 +52,7 @@ class Volume(Record):
         hull = f" of {self.ambient_dimension}, measured within the affine hull"
         yield "volume", _native.describe_estimate(*estimate)
         yield "dimension", f"{self.dimension}{hull * (self.dimension < self.ambient_dimension)}"
+        yield "note", self.note
         yield "method", self.method
         yield "seed", self.seed
 
@@ -65,6 +68,7 @@ def volume(
     bounds: Bounds | None = None,
     vertices: MatrixLike | None = None,
     names: Iterable[object] | None = None,
+    digits: Digits = None,
     error: float = 0.1,
     confidence: float = 0.95,
     method: Literal["auto", "nested-balls", "rejection"] = "auto",
@@ -90,6 +94,9 @@ def volume(
         Points as rows, whose convex hull is the body.
     names
         The names of the variables. By default, the columns of a data frame, or x1, x2 and so on.
+    digits
+        The significant digits that the numbers were rounded to, or "exact". By default that is
+        judged from the numbers, and an `InputError` asks for it where two readings are plausible.
     method
         "nested-balls" is the classical method, and far slower. "rejection" has a proved interval,
         but works only in a few dimensions.
@@ -107,8 +114,10 @@ def volume(
         A=A, b=b, A_eq=A_eq, b_eq=b_eq, bounds=bounds, vertices=vertices, names=names
     )
     with Run(seed, threads, time_limit, progress, executor) as run:
-        model = load(body, given, run)
-        (estimate, setting), shortfall = _native.volume(model, method, (error, confidence), run)
+        model = load(body, given, digits, run)
+        known, shortfall = _native.volume(model, method, (error, confidence), run)
+    estimate, setting, note = known
     if estimate is None:
         return settle(None, shortfall)
-    return settle(Volume(estimate.pop("ln_value"), **estimate, **setting, seed=run.seed), shortfall)
+    found = Volume(estimate.pop("ln_value"), **estimate, **setting, seed=run.seed, note=note)
+    return settle(found, shortfall)
