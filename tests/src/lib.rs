@@ -4,6 +4,7 @@
 mod binary;
 mod graphs;
 mod known;
+pub mod printed;
 mod score;
 mod visits;
 

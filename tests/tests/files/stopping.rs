@@ -7,12 +7,15 @@ use std::process::{Child, Output, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use rand::RngExt;
+
 use crate::shell;
 
 /// Commands that would take minutes, or for ever. `silent` is a pipe with nobody at its other end.
 const ENDLESS: &[&str] = &[
     "volume silent",
     "volume cube.ine --error 0.0003",
+    "volume points.ext",
     "sample silent",
     "sample cube.ine --ess 1e5 --gaussian 3:0.001",
     "sample cube.ine --draws 100000000 --out new.npy",
@@ -40,6 +43,18 @@ fn cube(dimension: usize) -> String {
     format!("begin\n{} {} integer\n{sides}end\n", 2 * dimension, dimension + 1)
 }
 
+/// Scattered points, whose hull has far too many facets to list.
+fn points(count: usize, dimension: usize) -> String {
+    let mut rng = mc_core::stream(1, 0);
+    let point = |_| {
+        let coordinates: String =
+            (0..dimension).map(|_| format!(" {}", rng.random::<u8>())).collect();
+        format!("1{coordinates}\n")
+    };
+    let rows: String = (0..count).map(point).collect();
+    format!("V-representation\nbegin\n{count} {} integer\n{rows}end\n", dimension + 1)
+}
+
 fn start(folder: &Path, command: &str, options: &str) -> Child {
     // A shell that runs the tests in the background has them ignore interrupts.
     let script = format!("exec env --default-signal=INT \"$0\" {command} --seed 1 {options}");
@@ -63,6 +78,7 @@ fn stop_in_both_ways(command: &str) {
     let folder = folder.path();
     fs::write(folder.join("cube.ine"), cube(500)).unwrap();
     fs::write(folder.join("small.ine"), cube(2)).unwrap();
+    fs::write(folder.join("points.ext"), points(1000, 200)).unwrap();
     let script = "mkfifo silent && \"$0\" expander build margulis -m 30 --out torus.mtx";
     assert!(shell(folder, script).output().unwrap().status.success());
     let files = fs::read_dir(folder).unwrap().count();

@@ -9,6 +9,7 @@ mod coverage;
 mod methods;
 mod plans;
 mod preparation;
+mod printed;
 mod traps;
 mod walks;
 
