@@ -4,7 +4,9 @@ use std::process::Command;
 
 #[test]
 fn light_crates_need_no_solver_and_no_parser() -> Result<(), Box<dyn std::error::Error>> {
-    for package in ["mc-core", "mc-coupling", "mc-colorings", "mc-expander", "mc-amplify"] {
+    for package in
+        ["mc-core", "mc-coupling", "mc-graph", "mc-colorings", "mc-expander", "mc-amplify"]
+    {
         let arguments =
             ["tree", "--offline", "--edges", "normal", "--prefix", "none", "--package", package];
         let tree = String::from_utf8(Command::new(env!("CARGO")).args(arguments).output()?.stdout)?;

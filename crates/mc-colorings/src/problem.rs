@@ -1,9 +1,9 @@
 //! A graph with its colours.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
-use petgraph::visit::{EdgeRef, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
+use mc_graph::{Graph, GraphError, Numbering};
+use petgraph::visit::{IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
 
 use crate::list::List;
 
@@ -14,7 +14,7 @@ pub type Color = u32;
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// The most vertices that a [`Problem`] may have.
-pub const MAX_VERTICES: usize = 1 << 26;
+pub const MAX_VERTICES: usize = mc_graph::MAX_VERTICES;
 
 /// The most colours that a [`Problem`] with lists may have. Without lists, k may be any `u32`.
 pub const MAX_LISTED_COLORS: u32 = 4096;
@@ -45,6 +45,15 @@ pub enum ProblemError {
     },
 }
 
+impl From<GraphError> for ProblemError {
+    fn from(error: GraphError) -> Self {
+        match error {
+            GraphError::TooLarge(vertices) => Self::TooLarge(vertices),
+            GraphError::NoSuchVertex(vertex) => Self::NoSuchVertex(vertex),
+        }
+    }
+}
+
 /// A graph to be coloured from k colours so that no edge has equal ends.
 ///
 /// A vertex may be held to a list of colours. A repeated edge counts once, and the direction of an
@@ -53,9 +62,7 @@ pub enum ProblemError {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Problem {
     k: u32,
-    starts: Vec<usize>,
-    /// In increasing order for each vertex.
-    neighbours: Vec<u32>,
+    graph: Graph,
     /// Empty until some vertex has a list. A list is sorted, and lacks some colour.
     lists: Vec<Option<Box<[Color]>>>,
     first_loop: Option<usize>,
@@ -67,14 +74,9 @@ impl Problem {
     where
         G: IntoNodeIdentifiers + IntoEdgeReferences + NodeIndexable,
     {
-        let (mut numbers, mut vertices) = (vec![0; graph.node_bound()], 0);
-        for node in graph.node_identifiers() {
-            numbers[graph.to_index(node)] = vertices as u32;
-            vertices += 1;
-        }
-        let number = |node| numbers[graph.to_index(node)] as usize;
-        let ends = |edge: G::EdgeRef| (number(edge.source()), number(edge.target()));
-        Self::from_edges(vertices, graph.edge_references().map(ends), k)
+        let numbering = Numbering::new(graph);
+        let edges = graph.edge_references().map(|edge| numbering.ends(edge));
+        Self::from_edges(numbering.vertices(), edges, k)
     }
 
     /// Takes edges between vertices that count from 0.
@@ -83,45 +85,20 @@ impl Problem {
         edges: impl IntoIterator<Item = (usize, usize)>,
         k: u32,
     ) -> Result<Self, ProblemError> {
-        if vertices > MAX_VERTICES {
-            return Err(ProblemError::TooLarge(vertices));
-        }
-        let checked = |(u, v): (usize, usize)| match u.max(v) {
-            last if last < vertices => Ok([u as u32, v as u32]),
-            last => Err(ProblemError::NoSuchVertex(last)),
-        };
-        Ok(Self::assemble(
-            vertices,
-            &edges.into_iter().map(checked).collect::<Result<Vec<_>, _>>()?,
-            k,
-        ))
+        let mut first_loop = None;
+        let edges = edges.into_iter().inspect(|&(u, v)| {
+            if u == v {
+                first_loop.get_or_insert(v);
+            }
+        });
+        let graph = Graph::from_edges(vertices, edges)?;
+        Ok(Self { k, graph, lists: Vec::new(), first_loop })
     }
 
+    /// Takes edges that come from other problems, and so are valid.
     pub(crate) fn assemble(vertices: usize, edges: &[[u32; 2]], k: u32) -> Self {
-        let links = || edges.iter().filter(|[u, v]| u != v).flat_map(|&[u, v]| [(u, v), (v, u)]);
-        let mut starts = vec![0; vertices + 1];
-        links().for_each(|(from, _)| starts[from as usize] += 1);
-        (0..vertices).for_each(|v| starts[v + 1] += starts[v]);
-        let mut neighbours = vec![0; starts[vertices]];
-        for (from, to) in links() {
-            starts[from as usize] -= 1;
-            neighbours[starts[from as usize]] = to;
-        }
-        let mut kept = 0;
-        for v in 0..vertices {
-            let row = std::mem::replace(&mut starts[v], kept)..starts[v + 1];
-            neighbours[row.clone()].sort_unstable();
-            for at in row {
-                if kept == starts[v] || neighbours[kept - 1] != neighbours[at] {
-                    neighbours[kept] = neighbours[at];
-                    kept += 1;
-                }
-            }
-        }
-        starts[vertices] = kept;
-        neighbours.truncate(kept);
-        let first_loop = edges.iter().find(|[u, v]| u == v).map(|&[v, _]| v as usize);
-        Self { k, starts, neighbours, lists: Vec::new(), first_loop }
+        let edges = edges.iter().map(|&[u, v]| (u as usize, v as usize));
+        Self::from_edges(vertices, edges, k).expect("the edges are valid")
     }
 
     /// Holds a vertex to these colours, in place of any earlier list. A list of one pins it.
@@ -188,9 +165,15 @@ impl Problem {
         Self { first_loop: None, ..self }
     }
 
+    /// The graph, without its loops.
+    #[inline]
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     /// The number of vertices, n.
     pub fn vertices(&self) -> usize {
-        self.starts.len() - 1
+        self.graph.vertices()
     }
 
     /// The number of colours, k.
@@ -200,18 +183,17 @@ impl Problem {
 
     /// The number of distinct edges that are not loops.
     pub fn edge_count(&self) -> usize {
-        self.neighbours.len() / 2
+        self.graph.edge_count()
     }
 
     /// Those edges, each with its smaller end first, in the order of their larger ends.
     pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.vertices())
-            .flat_map(|v| self.neighbours(v).take_while(move |&u| u < v).map(move |u| (u, v)))
+        self.graph.edges()
     }
 
     /// The most neighbours that any vertex has, Δ.
     pub fn max_degree(&self) -> usize {
-        (0..self.vertices()).map(|v| self.degree(v)).max().unwrap_or(0)
+        self.graph.max_degree()
     }
 
     /// A vertex with a loop, if there is one.
@@ -229,26 +211,26 @@ impl Problem {
     /// The numbers of the arcs from a vertex to its neighbours. Each edge is two arcs.
     #[inline]
     pub(crate) fn arcs(&self, v: usize) -> Range<usize> {
-        self.starts[v]..self.starts[v + 1]
+        self.graph.arcs(v)
     }
 
     #[inline]
     pub(crate) fn adjacency(&self, v: usize) -> &[u32] {
-        &self.neighbours[self.arcs(v)]
+        self.graph.adjacency(v)
     }
 
     #[inline]
     pub(crate) fn neighbours(&self, v: usize) -> impl Iterator<Item = usize> + Clone + use<'_> {
-        self.adjacency(v).iter().map(|&u| u as usize)
+        self.graph.neighbours(v)
     }
 
     #[inline]
     pub(crate) fn degree(&self, v: usize) -> usize {
-        self.adjacency(v).len()
+        self.graph.degree(v)
     }
 
     pub(crate) fn are_adjacent(&self, u: usize, v: usize) -> bool {
-        self.adjacency(u).binary_search(&(v as u32)).is_ok()
+        self.graph.are_adjacent(u, v)
     }
 
     pub(crate) fn full_list(&self) -> List<'static> {
@@ -300,36 +282,8 @@ impl Problem {
 
     /// The problem on some vertices, which must be in increasing order.
     pub(crate) fn induced(&self, vertices: &[u32], with_lists: bool) -> Self {
-        // A table is quicker than a map, but filling one for each of many small parts is not.
-        let mut table =
-            vec![NONE; if 16 * vertices.len() > self.vertices() { self.vertices() } else { 0 }];
-        let mut map = HashMap::new();
-        for (place, &v) in (0..).zip(vertices) {
-            match table.get_mut(v as usize) {
-                Some(entry) => *entry = place,
-                None => drop(map.insert(v, place)),
-            }
-        }
-        let place = |u: &u32| {
-            table.get(*u as usize).or_else(|| map.get(u)).copied().filter(|&place| place != NONE)
-        };
-        let (mut starts, mut neighbours) = (vec![0], Vec::new());
-        for &v in vertices {
-            let around = self.adjacency(v as usize);
-            // A hub may lie in many small parts, so it must not be scanned for each.
-            if around.len() <= vertices.len() {
-                neighbours.extend(around.iter().filter_map(place));
-            } else {
-                neighbours.extend(
-                    (0..)
-                        .zip(vertices)
-                        .filter(|(_, u)| around.binary_search(u).is_ok())
-                        .map(|(at, _)| at),
-                );
-            }
-            starts.push(neighbours.len());
-        }
-        let mut part = Self { k: self.k, starts, neighbours, lists: Vec::new(), first_loop: None };
+        let graph = self.graph.induced(vertices);
+        let mut part = Self { k: self.k, graph, lists: Vec::new(), first_loop: None };
         for (place, &v) in vertices.iter().enumerate().filter(|_| with_lists) {
             part.copy_list(place, self.list(v as usize));
         }

@@ -1,12 +1,12 @@
 //! Everything that can be counted and sampled by a formula, and the pieces that remain.
 
-mod blocks;
 mod pins;
 mod simplicial;
 
 use std::collections::BTreeMap;
 
 use mc_core::{Cancelled, Observer};
+use mc_graph::Block;
 pub use pins::Unpinned;
 use rand::Rng;
 
@@ -80,24 +80,21 @@ impl Reduction {
         let Unpinned { problem, vertices, pins } = whole.without_pins()?;
         let peeled = simplicial::peel(&problem, observer)
             .map_err(|v| Obstacle::Clique(vertices[v] as usize))?;
-        let (mut factors, mut is_left) = (BTreeMap::new(), vec![true; vertices.len()]);
+        let mut factors = BTreeMap::new();
+        let mut is_left = vec![true; vertices.len()];
         for &(v, choices) in &peeled {
             *factors.entry(choices).or_default() += 1;
             is_left[v as usize] = false;
         }
-        let piece = |(members, joint): (Vec<u32>, Option<usize>)| {
-            let part = problem.induced(&members, joint.is_none());
-            Piece {
-                problem: part,
-                vertices: members.iter().map(|&v| vertices[v as usize]).collect(),
-                joint,
-            }
+        let piece = |block: Block| Piece {
+            problem: problem.induced(&block.vertices, block.joint.is_none()),
+            vertices: block.vertices.iter().map(|&v| vertices[v as usize]).collect(),
+            joint: block.joint,
         };
-        let pieces = blocks::split(&problem, &is_left, observer)
-            .into_iter()
-            .take_while(|_| !observer.cancelled())
-            .map(piece)
-            .collect();
+        // A list breaks the symmetry of the colours, which a split needs.
+        let blocks = problem.graph().blocks(|v| is_left[v], |v| problem.has_list(v), observer);
+        let blocks = blocks.unwrap_or_default().into_iter();
+        let pieces = blocks.take_while(|_| !observer.cancelled()).map(piece).collect();
         let simplicial = peeled.iter().map(|&(v, _)| vertices[v as usize]).collect();
         Ok(Self { pins, simplicial, factors, pieces })
     }
