@@ -5,10 +5,10 @@
 //! phase, and weighted by that phase's claims, estimates the whole count without bias.
 
 use mc_core::Stream;
+use mc_core::logarithms::{ln_sum, pick_by_ln};
+use mc_core::smc::survey::Allotment;
 
 use super::propagation::{Phase, room};
-use crate::smc::logarithms::{ln_sum, pick_by_ln};
-use crate::smc::survey::Allotment;
 use crate::{Color, Problem};
 
 /// Beliefs are mixed with this much of the uniform law, so that no single vertex decides a claim.

@@ -23,12 +23,12 @@ mod start;
 
 use atlas::Region;
 pub(crate) use atlas::{Atlas, Choice};
+use mc_core::logarithms::ln_sum;
+use mc_core::smc::survey::{Phased, REPLICAS, Sighting, Survey};
 use mc_core::{Cancelled, Observer, Run, Stream};
 use propagation::Phase;
 use search::Search;
 
-use crate::smc::logarithms::ln_sum;
-use crate::smc::survey::{Phased, REPLICAS, Sighting, Survey};
 use crate::smc::{Pick, Setting, Smc};
 use crate::{Problem, Shortfall};
 
@@ -173,13 +173,15 @@ impl Phased for Scout {
     fn sight(
         &self,
         phase: usize,
-        setting: Setting,
+        particles: usize,
+        softening: u8,
         observer: &dyn Observer,
         rng: &mut Stream,
     ) -> Result<Sighting, Cancelled> {
         let region = &self.atlas.regions[0];
         let (choice, ln_renamings) = region.choice(phase);
         let choices = [choice];
+        let setting = Setting::whole(particles, softening);
         let (ln_estimate, picks) =
             self.smc.steered(&self.atlas, &choices, setting, observer, rng)?;
         let mut ln_shares = vec![f64::NEG_INFINITY; self.phases()];
@@ -191,6 +193,6 @@ impl Phased for Scout {
                 *total = ln_sum(&[*total, ln_share + claim]);
             }
         }
-        Ok(Sighting { particles: setting.particles, ln_estimate, ln_shares })
+        Ok(Sighting { particles, ln_estimate, ln_shares })
     }
 }

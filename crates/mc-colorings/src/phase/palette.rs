@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use mc_core::Stream;
+use mc_core::logarithms::{ln_sum, pick_by_ln};
 
 use crate::Problem;
-use crate::smc::logarithms::{ln_sum, pick_by_ln};
 
 /// The most entries in the table of a sum over renamings.
 const MAX_STATES: f64 = 16_384.0;

@@ -6,9 +6,10 @@
 
 use std::borrow::Cow;
 
+use mc_core::logarithms::ln_mean;
+use mc_core::smc::survey::SurveyError;
 use mc_core::{Accuracy, Cancelled, Estimate, Moments, Observer, Plan, Round, Run, Stream};
 
-use super::logarithms::ln_mean;
 use super::population::LANES;
 use super::{Setting, Smc};
 
@@ -57,6 +58,16 @@ pub enum Shortfall {
     /// The observer stopped the run.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl From<SurveyError> for Shortfall {
+    fn from(error: SurveyError) -> Self {
+        match error {
+            SurveyError::TooManyPhases => Self::TooManyPhases,
+            SurveyError::UnweighedPhase => Self::UnweighedPhase,
+            SurveyError::Cancelled(cancelled) => cancelled.into(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

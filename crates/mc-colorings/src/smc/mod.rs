@@ -6,18 +6,16 @@
 //! matter whether Glauber dynamics is frozen.
 
 mod estimation;
-pub(crate) mod logarithms;
 mod lookahead;
 mod order;
 mod plain;
 mod population;
-pub(crate) mod survey;
 mod tilt;
 
 pub use estimation::Shortfall;
 pub(crate) use estimation::{Estimation, LEAST_REPLICAS};
-use logarithms::{ln_sum, pick_by_ln};
 use lookahead::Lookahead;
+use mc_core::logarithms::{ln_sum, pick_by_ln};
 use mc_core::{Cancelled, Observer, Run, Stream};
 pub(crate) use order::most_constrained_first;
 use plain::Plain;
@@ -72,6 +70,11 @@ pub(crate) struct Setting {
 
 impl Setting {
     pub(crate) const LEAST: Self = Self { particles: LANES, softening: 0, is_scattered: false };
+
+    /// The particles form one population.
+    pub(crate) fn whole(particles: usize, softening: u8) -> Self {
+        Self { particles, softening, is_scattered: false }
+    }
 }
 
 /// A colouring, and the logarithm of the share of its population's weight that it stands for.

@@ -4,11 +4,9 @@ use std::f64::consts::LN_2;
 use std::ops::Range;
 
 use mc_core::Stream;
+pub(super) use mc_core::smc::LANES;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
-
-/// The particles in a batch. It is the same on every processor, so that a seed makes the same choices.
-pub(super) const LANES: usize = 16;
 
 /// One word of state for each particle of a batch.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,17 +1,15 @@
-//! The check for a missed phase. Nothing here is particular to colourings.
+//! The check for a missed phase.
 //!
 //! A model names some phases, which share out its states. Small populations weigh each phase twice:
 //! steered to it, and left to themselves. A phase is *missed* if it matters and only the steered ones
 //! find it. Populations grow until every phase is met, is too small to matter, or is weighed.
 
-use mc_core::{Cancelled, Observer, Run, Stream};
-
-use super::logarithms::{ln_mean, ln_sum};
-use super::population::LANES;
-use super::{Setting, Shortfall};
+use super::LANES;
+use crate::logarithms::{ln_mean, ln_sum};
+use crate::{Cancelled, Observer, Run, Stream};
 
 /// The populations for each phase at each size, and those that first rule out a hopeless one.
-pub(crate) const REPLICAS: usize = 8;
+pub const REPLICAS: usize = 8;
 const GLIMPSES: usize = 2;
 /// A phase is hopeless if glimpses that nearly agree put it this far below another, in ln size.
 const HOPELESS: f64 = 15.0;
@@ -32,12 +30,28 @@ const VISITED: f64 = 0.01;
 /// missing this much shows that those matter too.
 const TELLING: f64 = 0.05;
 
+/// Why a survey has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SurveyError {
+    /// Free populations miss some phases, and the model cannot list them all.
+    #[error("the phases that the particles miss are too many to list")]
+    TooManyPhases,
+    /// A phase that free populations miss may matter, and its size could not be measured.
+    #[error("a phase that the particles miss could not be weighed")]
+    UnweighedPhase,
+    /// The observer stopped the run.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
 /// What one population saw.
-pub(crate) struct Sighting {
-    pub(crate) particles: usize,
-    pub(crate) ln_estimate: f64,
+pub struct Sighting {
+    /// Its size.
+    pub particles: usize,
+    /// The logarithm of its estimate.
+    pub ln_estimate: f64,
     /// The logarithm of the share of that estimate which each phase claims.
-    pub(crate) ln_shares: Vec<f64>,
+    pub ln_shares: Vec<f64>,
 }
 
 /// How often populations are steered to a phase, and their size.
@@ -46,18 +60,22 @@ pub(crate) struct Sighting {
 /// strays into a larger phase, and crowds out the rest.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Allotment {
-    pub(crate) odds: f64,
-    pub(crate) particles: usize,
+pub struct Allotment {
+    /// The share of the populations.
+    pub odds: f64,
+    /// The size of each.
+    pub particles: usize,
 }
 
 impl Allotment {
-    pub(crate) const EVEN: Self = Self { odds: 1.0, particles: LANES };
+    /// The allotment of a phase that has not been weighed.
+    pub const EVEN: Self = Self { odds: 1.0, particles: LANES };
     const NOTHING: Self = Self { odds: 0.0, ..Self::EVEN };
 }
 
 /// A model with phases. Phase 0 is all that the others leave, and nothing steers its populations.
-pub(crate) trait Phased: Sync {
+pub trait Phased: Sync {
+    /// The number of phases.
     fn phases(&self) -> usize;
 
     /// The softenings that are worth a trial.
@@ -70,7 +88,8 @@ pub(crate) trait Phased: Sync {
     fn sight(
         &self,
         phase: usize,
-        setting: Setting,
+        particles: usize,
+        softening: u8,
         observer: &dyn Observer,
         rng: &mut Stream,
     ) -> Result<Sighting, Cancelled>;
@@ -180,7 +199,8 @@ impl Rival {
     }
 }
 
-pub(crate) struct Survey<'a, M> {
+/// Weighs the phases of a model.
+pub struct Survey<'a, M> {
     model: &'a M,
     run: Run<'a>,
     rounds: u64,
@@ -190,17 +210,18 @@ pub(crate) struct Survey<'a, M> {
 }
 
 impl<'a, M: Phased> Survey<'a, M> {
-    pub(crate) fn new(model: &'a M, run: Run<'a>) -> Self {
+    /// Nothing runs yet.
+    pub fn new(model: &'a M, run: Run<'a>) -> Self {
         Self { model, run, rounds: 0, particles: LANES, steady: vec![None; model.phases()] }
     }
 
     /// How often populations should be steered to each phase, or `None` if free ones miss no more than
     /// `tolerance` of the whole. The odds are 0 for the phases that are left to free populations.
-    pub(crate) fn allot(
+    pub fn allot(
         mut self,
         tolerance: f64,
         is_complete: bool,
-    ) -> Result<Option<Vec<Allotment>>, Shortfall> {
+    ) -> Result<Option<Vec<Allotment>>, SurveyError> {
         let all: Vec<usize> = (0..self.model.phases()).collect();
         let mut open = all[1..].to_vec();
         loop {
@@ -248,20 +269,20 @@ impl<'a, M: Phased> Survey<'a, M> {
                 if ln_sum(&missed) < ln_telling && is_weighed {
                     return Ok(None);
                 } else if is_weighed || ln_sum(&missed) > whole.ln_ceiling() + HOPELESS {
-                    return Err(Shortfall::TooManyPhases);
+                    return Err(SurveyError::TooManyPhases);
                 }
             } else if is_weighed {
                 return Ok(Some(allotments(&arms, all.len())));
             }
             self.particles *= GROWTH;
             if !self.model.affords(self.particles) {
-                return Err(Shortfall::UnweighedPhase);
+                return Err(SurveyError::UnweighedPhase);
             }
         }
     }
 
     /// Whether some phase is plainly larger than the whole can be, by these estimates of its logarithm.
-    pub(crate) fn refutes(mut self, ln_estimates: Vec<f64>) -> Result<bool, Cancelled> {
+    pub fn refutes(mut self, ln_estimates: Vec<f64>) -> Result<bool, Cancelled> {
         let sighting =
             |ln_estimate| Sighting { particles: LANES, ln_estimate, ln_shares: vec![0.0] };
         let whole =
@@ -289,8 +310,8 @@ impl<'a, M: Phased> Survey<'a, M> {
     ) -> Result<Vec<Sighting>, Cancelled> {
         self.rounds += 1;
         let (model, observer) = (self.model, self.run.observer);
-        let setting = Setting { particles: self.particles, softening, is_scattered: false };
-        let job = |rng: &mut Stream| model.sight(phase, setting, observer, rng);
+        let particles = self.particles;
+        let job = |rng: &mut Stream| model.sight(phase, particles, softening, observer, rng);
         self.run.fork(self.rounds).replicas(count, job)?.into_iter().collect()
     }
 

@@ -1,10 +1,12 @@
 //! Sums of numbers that are held as logarithms.
 
-use mc_core::Stream;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
-pub(crate) fn ln_sum(ln_values: &[f64]) -> f64 {
+use crate::Stream;
+
+/// The logarithm of the sum.
+pub fn ln_sum(ln_values: &[f64]) -> f64 {
     let top = ln_values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     match ln_values {
         [_, _, ..] if top.is_finite() => {
@@ -14,13 +16,13 @@ pub(crate) fn ln_sum(ln_values: &[f64]) -> f64 {
     }
 }
 
-/// It is `None` if all the numbers are zero.
-pub(crate) fn ln_mean(ln_values: &[f64]) -> Option<f64> {
+/// The logarithm of the mean. It is `None` if all the numbers are zero.
+pub fn ln_mean(ln_values: &[f64]) -> Option<f64> {
     Some(ln_sum(ln_values) - (ln_values.len() as f64).ln()).filter(|ln| ln.is_finite())
 }
 
 /// The place of a number, in proportion to it.
-pub(crate) fn pick_by_ln(ln_values: &[f64], rng: &mut Stream) -> Option<usize> {
+pub fn pick_by_ln(ln_values: &[f64], rng: &mut Stream) -> Option<usize> {
     let total = ln_sum(ln_values);
     WeightedIndex::new(ln_values.iter().map(|ln| (ln - total).exp()))
         .ok()
