@@ -43,6 +43,7 @@ mod specification;
 
 /// Re-exported, so that this crate is the only dependency that a program needs.
 pub use mc_core;
+use mc_core::outcome::{Cause, Ending, Failure, Phase};
 
 pub use algorithm::Algorithm;
 pub use bits::BitSource;
@@ -99,4 +100,18 @@ pub enum AmplifyError {
 
 fn require(condition: bool, otherwise: &'static str) -> Result<(), AmplifyError> {
     condition.then_some(()).ok_or(AmplifyError::Argument(otherwise))
+}
+
+impl Failure for AmplifyError {
+    fn ending(&self) -> Option<Ending> {
+        match self {
+            Self::Cancelled(_) => {
+                Some(Ending::unconverged(Phase::Computation, Cause::Stopped, self))
+            }
+            Self::TooManyTrials(_) => {
+                Some(Ending::unconverged(Phase::Preparation, Cause::OutOfReach, self))
+            }
+            _ => None,
+        }
+    }
 }

@@ -10,7 +10,6 @@ mod chain;
 mod closeness;
 mod colorings;
 mod common;
-mod ending;
 mod expander;
 mod graph_file;
 mod model_file;

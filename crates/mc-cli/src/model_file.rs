@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
 use mc_core::Observer;
-use mc_formats::model::{Explanation, Model, bound};
+use mc_core::outcome::Ending;
+use mc_formats::model::{Model, bound};
 use mc_volume::{Body, Digits, PrepareError};
-
-use crate::ending::Ending;
 
 #[derive(Args)]
 pub(crate) struct ModelFile {
@@ -53,15 +52,7 @@ impl ModelFile {
         error: PrepareError,
         observer: &dyn Observer,
     ) -> Result<Ending> {
-        let Explanation { message, conflict, escapes } = model.explain(body, error, observer);
-        Ok(match error {
-            PrepareError::Empty => Ending::empty(message, conflict),
-            PrepareError::Unbounded => Ending::unbounded(message, escapes),
-            PrepareError::TooLarge { .. } | PrepareError::Ambiguous(_) => {
-                bail!("{}: {message}", self.body.display())
-            }
-            _ => Ending::unconverged(message),
-        })
+        model.explain(body, error, observer).with_context(|| self.body.display().to_string())
     }
 }
 

@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use mc_core::notation::{self, size};
-use mc_core::{Estimate, Guarantee};
-
-use crate::ending::Status;
+use mc_core::outcome::{Status, estimate_facts};
+use mc_core::{Estimate, notation};
 
 pub(crate) fn number(value: f64) -> String {
     notation::number(value, 6)
@@ -18,12 +16,5 @@ pub(crate) fn write_estimate(
     status: Status,
     estimate: &Estimate,
 ) -> fmt::Result {
-    let (label, decimals) =
-        (if status == Status::Ok { name } else { "so far" }, estimate.decimals());
-    writeln!(f, "{label:<10} {estimate}")?;
-    if estimate.guarantee != Guarantee::Exact {
-        let [from, to] = estimate.ln_interval.map(|end| size(end, decimals + 1));
-        writeln!(f, "interval   {from} to {to}")?;
-    }
-    writeln!(f, "ln {name:<7} {:.decimals$}", estimate.ln_value)
+    estimate_facts(name, status, estimate).iter().try_for_each(|fact| writeln!(f, "{fact}"))
 }

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
+use mc_core::outcome::{Ending, Status};
 use mc_core::{Cancelled, GRACE};
 use serde::Serialize;
 
-use crate::ending::{Ending, Status};
 use crate::output::stdout_carries_data;
 use crate::report::{Findings, Report};
 
@@ -39,7 +39,7 @@ impl Printer {
             if !*is_finished {
                 erase_progress();
                 // If even this cannot be printed, the status tells it.
-                let _ = printer.print(&Report::new(Ending::unconverged(Cancelled), Nothing {}));
+                let _ = printer.print(&Report::new(Ending::from(Cancelled), Nothing {}));
                 std::process::exit(1);
             }
         };

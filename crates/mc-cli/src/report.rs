@@ -3,9 +3,8 @@
 use std::fmt::{self, Display};
 
 use mc_core::Run;
+use mc_core::outcome::{Ending, Status};
 use serde::{Serialize, Serializer};
-
-use crate::ending::{Ending, Status};
 
 /// What a command knows when it ends, whether or not that meets the request.
 pub(crate) trait Findings: Serialize {
@@ -53,7 +52,7 @@ impl<F> Report<F> {
     }
 
     pub(crate) fn status(&self) -> Status {
-        self.answers.iter().map(|answer| answer.ending.status()).max().unwrap_or_default()
+        self.answers.iter().map(|answer| answer.ending.status).max().unwrap_or_default()
     }
 }
 
@@ -83,14 +82,14 @@ impl<F: Findings> Serialize for Report<F> {
 impl<F: Findings> Display for Answer<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.ending.fmt(f)?;
-        self.findings.write(f, self.ending.status())
+        self.findings.write(f, self.ending.status)
     }
 }
 
 impl<F: Findings> Display for Report<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.answers[..] {
-            [answer] if answer.ending.status().has_no_answer() => return answer.fmt(f),
+            [answer] if answer.ending.status.has_no_answer() => return answer.fmt(f),
             [answer] => answer.fmt(f)?,
             answers => {
                 for (number, answer) in (1..).zip(answers) {

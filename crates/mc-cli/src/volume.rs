@@ -3,6 +3,7 @@
 use std::fmt;
 
 use clap::{Args, ValueEnum};
+use mc_core::outcome::{Cause, Ending, Phase, Status};
 use mc_core::{Estimate, Run};
 use mc_formats::model::Note;
 use mc_volume::{Setting, VolumeError, VolumeMethod};
@@ -10,7 +11,6 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::closeness::AccuracyArguments;
-use crate::ending::{Ending, Status};
 use crate::model_file::ModelFile;
 use crate::notation::write_estimate;
 use crate::report::{Findings, Report};
@@ -53,9 +53,11 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<Vol
     let (model, body) = arguments.file.read()?;
     let (ending, estimate, setting) = match mc_volume::volume(&body, method, accuracy, run) {
         Ok(volume) => (Ending::ok(), Some(volume.estimate), Some(volume.setting)),
-        Err(VolumeError::Unconverged { cause, partial, setting }) => {
-            (Ending::unconverged(cause), partial, Some(setting))
-        }
+        Err(VolumeError::Unconverged { cause, partial, setting }) => (
+            Ending::unconverged(Phase::Estimation, Cause::OutOfReach, cause),
+            partial,
+            Some(setting),
+        ),
         Err(VolumeError::Prepare(error)) => {
             (arguments.file.explain(&model, &body, error, run.observer)?, None, None)
         }

@@ -72,7 +72,7 @@ impl JerrumCount {
 
     /// Runs it.
     pub fn estimate(&self, run: &Run) -> Result<Estimate, CountError> {
-        Ok(self.product.conclude(&run.execute(self).0)?)
+        Ok(self.product.conclude(&run.dispatch(self).0)?)
     }
 }
 
@@ -95,11 +95,6 @@ impl Plan for JerrumCount {
 
     fn merge(&self, tally: &mut ProductTally, output: (usize, u64)) {
         self.product.merge(tally, output);
-    }
-
-    #[cfg(feature = "serde")]
-    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        Some(mc_core::cluster::Parcel::new(self))
     }
 }
 

@@ -187,7 +187,7 @@ pub fn count(problem: &Problem, options: CountOptions, run: &Run) -> Result<Coun
             let pieces: Vec<&Problem> = open.iter().map(|piece| &piece.problem).collect();
             let smc = Smc::new(&pieces, accuracy.error(), memory, run)
                 .map_err(|cause| CountError::Unconverged { cause, partial: None })?;
-            let estimation = Estimation::new(&smc, accuracy, memory, false, run);
+            let estimation = Estimation::new(smc.into(), accuracy, memory, false);
             let (replicas, ending) = estimation.run(run);
             match (ending, estimation.estimate(&replicas).map(|estimate| estimate.scaled(ln_known)))
             {

@@ -1,53 +1,13 @@
-//! Plans, blocks and merging: the one place where work meets threads.
+//! Running a plan: the one place where work meets threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rand::Rng;
 use rayon::prelude::*;
 
-use crate::cluster::{Cluster, Parcel};
+use crate::cluster::{self, Cluster};
+use crate::plan::{Plan, Round};
 use crate::{Cancelled, Observer, Stream, stream};
-
-/// An immutable recipe for a computation, cut into blocks.
-///
-/// A run alternates between asking for a [`Round`] of blocks and merging their outputs into a
-/// tally. Blocks are numbered across rounds. Block `i` draws from [`stream`]`(seed, i)` alone,
-/// outputs merge in that order, and the next round is a function of the tally. So the answer does
-/// not depend on where or when a block runs.
-pub trait Plan: Sized + Sync {
-    /// The order for one block, with the saved state of any chain that it continues.
-    type Block: Send;
-    /// What one block yields.
-    type Output: Send;
-    /// Everything merged so far.
-    type Tally;
-
-    /// The tally before any work.
-    fn start(&self) -> Self::Tally;
-
-    /// The blocks to run next, or `None` to stop.
-    fn next_round(&self, tally: &Self::Tally) -> Option<Round<Self::Block>>;
-
-    /// Does the work of one block. Cancellation takes effect between blocks, so keep them short.
-    fn run_block(&self, block: Self::Block, rng: &mut Stream) -> Self::Output;
-
-    /// Adds the output of one block to the tally.
-    fn merge(&self, tally: &mut Self::Tally, output: Self::Output);
-
-    /// The plan as it goes to a cluster. Without one, its blocks stay on the current thread pool.
-    fn parcel(&self) -> Option<Parcel<Self>> {
-        None
-    }
-}
-
-/// Blocks that may run at the same time.
-#[derive(Clone, Debug)]
-pub struct Round<B> {
-    /// The blocks. They start in this order, so put long ones first.
-    pub blocks: Vec<B>,
-    /// The share of the whole run that is expected to be done before and after this round.
-    pub progress: [f64; 2],
-}
 
 /// The seed and the observer of a run. Threads come from the current rayon pool.
 #[derive(Clone, Copy)]
@@ -70,7 +30,7 @@ impl<'a> Run<'a> {
         Self { observer, ..self }
     }
 
-    /// The same run, with the blocks of any plan that has a [`parcel`](Plan::parcel) sent to a cluster.
+    /// The same run, with a cluster for the plans that it [`dispatch`](Self::dispatch)es.
     pub fn on(self, cluster: &'a dyn Cluster) -> Self {
         Self { cluster: Some(cluster), ..self }
     }
@@ -90,31 +50,26 @@ impl<'a> Run<'a> {
         Self { seed: stream(self.seed, u64::MAX - 1 - part).next_u64(), ..*self }
     }
 
-    /// Runs a plan until it stops or the observer cancels, and says which.
+    /// Runs a plan on the current thread pool until it stops or the observer cancels, and says which.
     ///
-    /// After a cancellation the tally holds the blocks that were finished, or on a cluster the rounds.
+    /// After a cancellation the tally holds the blocks that were finished.
     pub fn execute<P: Plan>(&self, plan: &P) -> (P::Tally, Result<(), Cancelled>) {
-        let mut tally = plan.start();
-        let mut first_index = 0;
-        let remote = self.cluster.and_then(|cluster| Some((cluster, plan.parcel()?)));
-        while let Some(round) = plan.next_round(&tally) {
-            let ordered = round.blocks.len();
-            let outputs = match &remote {
-                Some((cluster, parcel)) => {
-                    parcel.run_round(*cluster, self, round, first_index).unwrap_or_default()
-                }
-                None => self.run_round(plan, round, first_index),
-            };
-            let complete = outputs.len() == ordered;
-            for output in outputs {
-                plan.merge(&mut tally, output);
+        merge_rounds(plan, |round, first| self.run_round(plan, round, first))
+    }
+
+    /// The same, but on the run's [cluster](Self::on) if it has one. That keeps only whole rounds.
+    pub fn dispatch<P: Plan + 'static>(&self, plan: &P) -> (P::Tally, Result<(), Cancelled>) {
+        let Some(cluster) = self.cluster else { return self.execute(plan) };
+        let parcel = cluster::pack(plan);
+        merge_rounds(plan, |round, first| match &parcel {
+            Ok(parcel) => parcel
+                .run_round(cluster, self.seed, self.observer, round, first)
+                .unwrap_or_default(),
+            Err(fault) => {
+                cluster.fail(fault.clone());
+                Vec::new()
             }
-            if !complete {
-                return (tally, Err(Cancelled));
-            }
-            first_index += ordered as u64;
-        }
-        (tally, Ok(()))
+        })
     }
 
     pub(crate) fn run_round<P: Plan>(
@@ -132,7 +87,7 @@ impl<'a> Run<'a> {
             .take_while(|_| !self.observer.cancelled())
             .par_bridge()
             .map(|(index, block)| {
-                let output = plan.run_block(block, &mut stream(self.seed, index));
+                let output = plan.run_observed(block, &mut stream(self.seed, index), self.observer);
                 let finished = finished.fetch_add(1, Ordering::Relaxed) + 1;
                 self.observer.progress(before + share * finished as f64);
                 (index, output)
@@ -141,6 +96,28 @@ impl<'a> Run<'a> {
         outputs.sort_unstable_by_key(|&(index, _)| index);
         outputs.into_iter().map(|(_, output)| output).collect()
     }
+}
+
+/// Asks for rounds, runs each from the number of its first block, and merges what that gives.
+fn merge_rounds<P: Plan>(
+    plan: &P,
+    run_round: impl Fn(Round<P::Block>, u64) -> Vec<P::Output>,
+) -> (P::Tally, Result<(), Cancelled>) {
+    let mut tally = plan.start();
+    let mut first = 0;
+    while let Some(round) = plan.next_round(&tally) {
+        let ordered = round.blocks.len();
+        let outputs = run_round(round, first);
+        let is_complete = outputs.len() == ordered;
+        for output in outputs {
+            plan.merge(&mut tally, output);
+        }
+        if !is_complete {
+            return (tally, Err(Cancelled));
+        }
+        first += ordered as u64;
+    }
+    (tally, Ok(()))
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! - A [`Plan`] cuts a computation into blocks, and [`Run::execute`] spreads them over threads.
 //!   One seed gives one answer at any thread count, and on a [`cluster`].
 //! - An [`Estimate`] is a size on the log scale, with its interval and its [`Guarantee`].
+//! - An [`outcome`] says how a request ended, and a run that stops short names its phase and cause.
 //! - [`product`] turns a sampler into a counter, with proved sample sizes, and [`self_reducible`]
 //!   goes both ways.
 //! - [`distance`] says how far a law is from stationary, and [`spectral`] finds eigenvalues.
@@ -46,6 +47,8 @@ pub mod logarithms;
 mod metropolis;
 pub mod notation;
 mod observer;
+pub mod outcome;
+mod plan;
 pub mod product;
 mod replicas;
 mod rows;
@@ -56,11 +59,12 @@ mod spread;
 mod stream;
 pub mod verify;
 
-pub use driver::{Plan, Round, Run};
+pub use driver::Run;
 pub use estimate::{Accuracy, AccuracyError, Estimate, Guarantee};
 pub use kernel::{Enumerable, Kernel, RandomMap};
 pub use metropolis::{ListedProposal, Metropolis, Proposal, Symmetric};
 pub use observer::{Cancelled, Deadline, GRACE, Observer, detached};
+pub use plan::{Plan, Round};
 pub use replicas::Schedule;
 pub use rows::Rows;
 pub use spread::{Moments, Uncertainty};

@@ -44,6 +44,8 @@ mod walk;
 
 /// Re-exported, so that this crate is the only dependency that a program needs.
 pub use mc_core;
+use mc_core::outcome::{Cause, Ending, Failure, Phase};
+use mc_core::spectral::SpectralError;
 
 pub use derived::{Lazy, Power};
 #[cfg(feature = "petgraph")]
@@ -75,7 +77,7 @@ pub enum ExpanderError {
     NoExpander(usize),
     /// The eigensolver fell short, or the observer stopped it.
     #[error(transparent)]
-    Spectral(#[from] mc_core::spectral::SpectralError),
+    Spectral(#[from] SpectralError),
 }
 
 impl From<mc_core::Cancelled> for ExpanderError {
@@ -86,4 +88,18 @@ impl From<mc_core::Cancelled> for ExpanderError {
 
 fn require(condition: bool, otherwise: impl std::fmt::Display) -> Result<(), ExpanderError> {
     condition.then_some(()).ok_or_else(|| ExpanderError::Argument(otherwise.to_string()))
+}
+
+impl Failure for ExpanderError {
+    fn ending(&self) -> Option<Ending> {
+        let cause = match self {
+            Self::Argument(_) | Self::TooLarge(_) | Self::Weight(_) => return None,
+            Self::Spectral(SpectralError::Cancelled(_)) => Cause::Stopped,
+            Self::Spectral(SpectralError::Degenerate) => Cause::Precision,
+            Self::Spectral(SpectralError::Unconverged(_)) | Self::NoExpander(_) => {
+                Cause::OutOfReach
+            }
+        };
+        Some(Ending::unconverged(Phase::Computation, cause, self))
+    }
 }

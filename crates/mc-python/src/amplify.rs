@@ -11,7 +11,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pythonize::pythonize;
 
-use crate::error::{choice, invalid, unconverged};
+use crate::error::{choice, failed, invalid};
 use crate::run::Settings;
 
 /// The bits of a seed, the base error, any verdict that is never wrong, log₂ of the target, and the
@@ -50,10 +50,7 @@ struct Raised(PyErr);
 
 impl From<AmplifyError> for Raised {
     fn from(error: AmplifyError) -> Self {
-        Self(match error {
-            AmplifyError::Cancelled(_) | AmplifyError::TooManyTrials(_) => unconverged(error),
-            _ => invalid(error),
-        })
+        Self(failed(error))
     }
 }
 

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pythonize::pythonize;
 
 use crate::array::{Matrix, zeros};
-use crate::error::{FormatError, Outcome, choice, invalid, refused, unconverged, unreadable};
+use crate::error::{FormatError, Outcome, choice, failed, invalid, refused, unreadable};
 use crate::graph::GraphArrays;
 use crate::run::Settings;
 
@@ -208,10 +208,7 @@ impl Chain {
                 AnalysisError::SeveralLaws(_) => {
                     invalid(format_args!("{error}; see stationary_laws"))
                 }
-                AnalysisError::NoSuchState(_)
-                | AnalysisError::Tolerance(_)
-                | AnalysisError::Law(_) => invalid(error),
-                _ => unconverged(error),
+                _ => failed(error),
             }
         })
     }

@@ -53,8 +53,7 @@ pub(crate) struct Worker(cluster::Worker);
 impl Worker {
     #[new]
     fn new(py: Python, plan: &[u8]) -> PyResult<Self> {
-        let open =
-            || cluster::Worker::open(plan, mc_volume::PLANS.iter().chain(mc_colorings::PLANS));
+        let open = || cluster::Worker::open(plan, cluster::registered());
         pool::lend(py, 1, |pool| pool.install(open))?.map(Self).map_err(invalid)
     }
 

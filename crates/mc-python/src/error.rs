@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
+use mc_core::outcome::{Ending, Failure, Status};
 use mc_formats::ReadError;
 use pyo3::exceptions::PyOSError;
 use pyo3::import_exception;
@@ -27,6 +28,21 @@ pub(crate) fn invalid(cause: impl Display) -> PyErr {
 
 pub(crate) fn unconverged(cause: impl Display) -> PyErr {
     UnconvergedError::new_err(cause.to_string())
+}
+
+/// The exception for a request that was not met.
+pub(crate) fn unmet(ending: Ending) -> PyErr {
+    let message = ending.message.unwrap_or_default();
+    match ending.status {
+        Status::Empty => EmptyError::new_err((message, ending.conflict.unwrap_or_default())),
+        Status::Unbounded => UnboundedError::new_err((message, ending.escapes)),
+        Status::Unconverged | Status::Ok => UnconvergedError::new_err(message),
+    }
+}
+
+/// The exception for an error of a library, which says what kind it is.
+pub(crate) fn failed(error: impl Failure) -> PyErr {
+    error.ending().map_or_else(|| invalid(&error), unmet)
 }
 
 pub(crate) fn unreadable(error: ReadError) -> PyErr {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mc_core::Observer;
+use mc_core::outcome::Ending;
 use mc_expander::{
     Adjacency, ExpanderError, Family, Lazy, Lps, Modulus, Numbered, Power, RandomRegular, Survey,
     Torus,
@@ -18,7 +19,7 @@ use pythonize::pythonize;
 use rayon::prelude::*;
 
 use crate::array::zeros;
-use crate::error::{Outcome, invalid, refused, unconverged};
+use crate::error::{Outcome, failed, invalid, refused};
 use crate::graph::{Arrays, GraphArrays};
 use crate::run::Settings;
 
@@ -81,13 +82,7 @@ impl Derivation {
         let derived = graph
             .and_then(|graph| Power::new(graph, self.0))
             .and_then(|power| if self.1 { Lazy::half(power) } else { Lazy::new(power, 0) });
-        match derived {
-            Ok(graph) => Ok(Expander(Arc::new(graph))),
-            Err(error @ (ExpanderError::NoExpander(_) | ExpanderError::Spectral(_))) => {
-                Err(unconverged(error))
-            }
-            Err(error) => Err(invalid(error)),
-        }
+        Ok(Expander(Arc::new(derived.map_err(failed)?)))
     }
 }
 
@@ -189,9 +184,6 @@ pub(crate) fn check_graph<'py>(
 }
 
 fn outcome(py: Python, (survey, ending): Surveyed) -> Outcome<Bound<PyAny>> {
-    let shortfall = match ending {
-        Err(ExpanderError::Spectral(error)) => Some(error.to_string()),
-        ending => ending.map(|()| None).map_err(invalid)?,
-    };
-    Ok((pythonize(py, &survey)?, shortfall))
+    let (ending, _) = Ending::of(ending).map_err(invalid)?;
+    Ok((pythonize(py, &survey)?, ending.message))
 }

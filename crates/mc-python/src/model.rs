@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use mc_core::Observer;
-use mc_formats::model::{self, Explanation};
+use mc_formats::model;
 use mc_volume::{Body, Digits, Generators, Number, Polytope, PrepareError, Relation};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::array::Matrix;
-use crate::error::{EmptyError, UnboundedError, invalid, unconverged, unreadable};
+use crate::error::{failed, invalid, unmet, unreadable};
 use crate::run::Settings;
 
 #[pyclass(module = "rapidmix._native")]
@@ -34,7 +34,7 @@ impl Model {
         let digits = digits.parse().map_err(invalid)?;
         run.execute_owned(py, move |run| {
             let model = mc_formats::read_model_with(&path, digits, run.observer);
-            run.observer.check().map_err(unconverged)?;
+            run.observer.check().map_err(failed)?;
             model.map(Self).map_err(unreadable)
         })
     }
@@ -56,7 +56,7 @@ impl Model {
         }
         run.execute_owned(py, move |run| {
             let body = generators.hull(digits, run.observer);
-            run.observer.check().map_err(unconverged)?;
+            run.observer.check().map_err(failed)?;
             Self::of(body.map_err(invalid)?, names)
         })
     }
@@ -147,13 +147,7 @@ impl Model {
         error: PrepareError,
         observer: &dyn Observer,
     ) -> PyErr {
-        let Explanation { message, conflict, escapes } = self.0.explain(body, error, observer);
-        match error {
-            PrepareError::Empty => EmptyError::new_err((message, conflict.unwrap_or_default())),
-            PrepareError::Unbounded => UnboundedError::new_err((message, escapes)),
-            PrepareError::TooLarge { .. } | PrepareError::Ambiguous(_) => invalid(message),
-            _ => unconverged(message),
-        }
+        self.0.explain(body, error, observer).map_or_else(invalid, unmet)
     }
 }
 

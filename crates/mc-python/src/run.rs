@@ -10,7 +10,7 @@ use mc_core::{Cancelled, Deadline, GRACE, Observer, Run};
 use pyo3::prelude::*;
 
 use crate::cluster::Remote;
-use crate::error::unconverged;
+use crate::error::failed;
 use crate::pool;
 
 const TICK: Duration = Duration::from_millis(50);
@@ -135,7 +135,7 @@ impl Settings {
         let Some(outcome) = py.detach(|| self.wait(&watch, receiver, GRACE)) else {
             // The interpreter may be gone before the job is, so the job must not call it again.
             watch.has_failed.store(true, Ordering::Relaxed);
-            return Err(watch.take_failure().unwrap_or_else(|| unconverged(Cancelled)));
+            return Err(watch.take_failure().unwrap_or_else(|| failed(Cancelled)));
         };
         pool::give_back(py, lent);
         let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));

@@ -27,7 +27,6 @@ mod prepare;
 pub mod sample;
 mod volume;
 pub mod walk;
-#[cfg(feature = "serde")]
 mod wire;
 
 /// Re-exported, so that this crate is the only dependency that a program needs.
@@ -39,5 +38,4 @@ pub use digits::{Coincidence, Digits, ParseDigitsError, Precision, RowId};
 pub use generators::{Generators, MAX_GENERATED_VARIABLES};
 pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared, Relaxation};
 pub use volume::{Setting, Volume, VolumeError, VolumeMethod, volume};
-#[cfg(feature = "serde")]
 pub use wire::PLANS;

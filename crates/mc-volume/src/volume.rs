@@ -11,9 +11,8 @@ use crate::estimator::{
 use crate::{Body, Coincidence, PrepareError, Prepared, ln_unit_ball_volume};
 
 /// How a volume is found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum VolumeMethod {
     /// The first of a formula, annealing, ray shooting and nested balls that applies.
     #[default]
@@ -44,8 +43,7 @@ impl fmt::Display for VolumeMethod {
 }
 
 /// What was measured, and how.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Setting {
     /// The dimension of the body. Volume is measured within its affine hull.
     pub dimension: usize,
@@ -56,13 +54,12 @@ pub struct Setting {
     /// See [`Prepared::has_approximate_equalities`].
     pub approximate_equalities: bool,
     /// See [`Prepared::coincidence`].
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[serde(skip)]
     pub coincidence: Option<Coincidence>,
 }
 
 /// A volume that meets the request.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Volume {
     /// The volume, with its interval and guarantee. A single point has volume 1.
     pub estimate: Estimate,

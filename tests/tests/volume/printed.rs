@@ -154,8 +154,11 @@ fn a_floor_at_a_printed_optimum_gives_the_optimal_face() {
 #[test]
 fn a_near_miss_says_how_near_and_what_to_relax() {
     let model = growth_floor("1.4286");
-    let message = model.explain(&model.body().unwrap(), Empty, &()).message;
-    assert!(message.ends_with("growth ≥ 1.4286 must give way by 2.86e-5"), "{message}");
+    let message = model.explain(&model.body().unwrap(), Empty, &()).unwrap().message.unwrap();
+    assert!(
+        message.ends_with("growth ≥ 1.4286 must give way by 2.86e-5, or uptake ≤ 10 by 0.0002"),
+        "{message}"
+    );
 }
 
 #[test]

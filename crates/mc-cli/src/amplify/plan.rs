@@ -8,11 +8,11 @@ use mc_amplify::{
     AmplifyError, Comparison, DEFAULT_MAX_TRIALS, Fallibility, Goal, Plan, Probability, Scheme,
     Specification,
 };
+use mc_core::outcome::{Ending, Status};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{GoalName, numbers};
-use crate::ending::{Ending, Status};
 use crate::report::{Findings, Report};
 
 #[derive(Args)]
@@ -56,10 +56,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Report<PlanFindings>> {
         Comparison::new(Specification::new(seed_bits, fallibility)?, target_error, max_trials);
     let goal = fewest.get();
     let findings = PlanFindings { best: comparison.best(goal), comparison, goal, max_trials };
-    let ending = match findings.best {
-        Ok(_) => Ending::ok_with(findings.advice()),
-        Err(_) => Ending::unconverged(findings.advice()),
-    };
+    let (mut ending, _) = Ending::of(findings.best.clone())?;
+    ending.message = Some(findings.advice());
     Ok(Report::new(ending, findings))
 }
 

@@ -9,13 +9,13 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use mc_amplify::algorithms::{Primality, is_prime};
-use mc_amplify::{AmplifyError, BigUint, BitSource, Plan, Probability, Scheme};
+use mc_amplify::{BigUint, BitSource, Plan, Probability, Scheme};
 use mc_core::Run;
+use mc_core::outcome::{Ending, Status};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::{GoalName, numbers};
-use crate::ending::{Ending, Status};
 use crate::report::{Findings, Report};
 
 #[derive(Args)]
@@ -56,14 +56,11 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<PrimeFindin
         }
         None => BitSource::from_rng(run.warm_up_stream()),
     };
-    let (ending, found) =
-        match is_prime(number, *target_error, fewest.get(), &mut bits, run.observer) {
-            Err(AmplifyError::Cancelled(stop)) => (Ending::unconverged(stop), None),
-            Err(_) if let Some(error) = failure.get() => {
-                bail!("cannot read the random bits: {error}")
-            }
-            outcome => (Ending::ok(), Some(outcome?)),
-        };
+    let outcome = is_prime(number, *target_error, fewest.get(), &mut bits, run.observer);
+    if let Some(error) = failure.get().filter(|_| outcome.is_err()) {
+        bail!("cannot read the random bits: {error}");
+    }
+    let (ending, found) = Ending::of(outcome)?;
     let independent = found.as_ref().and_then(|found| {
         Plan::new(found.plan?.specification(), Scheme::Independent, *target_error).ok()
     });

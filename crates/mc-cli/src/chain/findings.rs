@@ -3,11 +3,11 @@
 use std::fmt;
 
 use mc_core::finite::{Analysis, Class};
+use mc_core::outcome::{Ending, Status};
 use mc_formats::LabelledChain;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::ending::{Ending, Status};
 use crate::notation::number;
 use crate::report::Findings;
 
@@ -31,11 +31,11 @@ impl ChainFindings {
     }
 
     pub(super) fn ending(&self) -> Ending {
-        match (self.analysis.shortfall(), self.listed_laws()) {
-            (Some(cause), _) => Ending::unconverged(cause),
-            (None, None) => Ending::ok_with("there are too many stationary laws to list"),
-            (None, Some(_)) => Ending::ok(),
+        let mut ending = self.analysis.ending();
+        if ending.status == Status::Ok && self.listed_laws().is_none() {
+            ending.message = Some("there are too many stationary laws to list".into());
         }
+        ending
     }
 
     fn name(&self, state: usize) -> String {

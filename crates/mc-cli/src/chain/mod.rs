@@ -9,10 +9,10 @@ use clap::Args;
 use findings::ChainFindings;
 use mc_core::Run;
 use mc_core::finite::{Analysis, MatrixError};
+use mc_core::outcome::{Failure, Status};
 use mc_formats::{ChainOptions, ReadError};
 
 use crate::closeness::DistanceName;
-use crate::ending::{Ending, Status};
 use crate::output::{expect_extension, expect_writable, write_whole};
 use crate::report::Report;
 
@@ -57,8 +57,9 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<Cha
     if let Some(path) = plot {
         match mc_report::convergence_plot(&findings.input.chain, &findings.analysis, run.observer) {
             Ok(plot) => write_whole(path, &plot.svg())?,
-            Err(error) if ending.status() == Status::Ok => {
-                ending = Ending::unconverged(format_args!("no plot was drawn: {error}"));
+            Err(error) if ending.status == Status::Ok => {
+                ending = error.ending().ok_or(error)?;
+                ending.message = Some(format!("no plot was drawn: {error}"));
             }
             Err(_) => {}
         }

@@ -8,12 +8,12 @@ use clap::{Args, ValueEnum};
 use mc_colorings::{Count, CountError, CountMethod, CountOptions, JerrumCount, Problem, count};
 use mc_core::Run;
 use mc_core::notation::size;
+use mc_core::outcome::{Cause, Ending, Phase, Status};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::{Input, Shape};
 use crate::closeness::AccuracyArguments;
-use crate::ending::{Ending, Status};
 use crate::notation::write_estimate;
 use crate::report::{Findings, Report};
 
@@ -69,11 +69,16 @@ pub(crate) fn run(arguments: &Arguments, quiet: bool, run: &Run) -> Result<Repor
                 (Ending::ok_with(shape.explain(obstacle)), Some(zero))
             }
             Ok(count) => (Ending::ok(), Some(count)),
-            Err(CountError::Unconverged { cause, partial }) => {
-                (Ending::unconverged(cause), partial.map(Count::Within))
-            }
+            Err(CountError::Unconverged { cause, partial }) => (
+                Ending::unconverged(Phase::Estimation, Cause::OutOfReach, cause),
+                partial.map(Count::Within),
+            ),
             Err(error @ CountError::TooWide(_)) => (
-                Ending::unconverged(format_args!("{error}; raise --memory, or use --method auto")),
+                Ending::unconverged(
+                    Phase::Estimation,
+                    Cause::OutOfReach,
+                    format_args!("{error}; raise --memory, or use --method auto"),
+                ),
                 None,
             ),
             Err(error) => bail!("--method jerrum does not apply: {error}; use --method auto"),

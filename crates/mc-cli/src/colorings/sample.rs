@@ -7,13 +7,13 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use mc_colorings::{Color, MethodUse, Problem, SampleError, SampleMethod, SampleOptions, Sampler};
 use mc_core::distance::Distance;
+use mc_core::outcome::{Cause, Ending, Phase, Status};
 use mc_core::{Cancelled, Guarantee, Run};
 use mc_formats::draws::{DrawWriter, Format};
 use serde::Serialize;
 
 use super::{Input, Shape};
 use crate::closeness::DistanceName;
-use crate::ending::{Ending, Status};
 use crate::notation::number;
 use crate::output::{draws_file, expect_writable, stream_whole};
 use crate::report::{Findings, Report};
@@ -129,9 +129,11 @@ fn explain(error: anyhow::Error, method: SampleMethod, shape: &Shape) -> Result<
     let stopped = error.downcast_ref::<Cancelled>().map(|&stop| stop.into());
     Ok(match error.downcast_ref().copied().or(stopped) {
         Some(SampleError::Empty(obstacle)) => {
-            Ending::empty(format_args!("there is no colouring: {}", shape.explain(obstacle)), None)
+            Ending::empty(format_args!("there is no colouring: {}", shape.explain(obstacle)))
         }
-        Some(cause) if cause.is_shortfall(method) => Ending::unconverged(cause),
+        Some(cause) if cause.is_shortfall(method) => {
+            Ending::unconverged(Phase::Sampling, Cause::OutOfReach, cause)
+        }
         _ => return Err(error),
     })
 }

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use mc_core::Run;
+use mc_core::outcome::{Ending, Status};
 use mc_expander::{
-    Bound, ExpanderError, Family, Lazy, Lps, Modulus, Numbered, Power, RandomRegular, RegularGraph,
-    Torus,
+    Bound, Family, Lazy, Lps, Modulus, Numbered, Power, RandomRegular, RegularGraph, Torus,
 };
 use mc_formats::expander::{expect_readable, write_market};
 use serde::Serialize;
 
-use crate::ending::{Ending, Status};
 use crate::output::{expect_extension, expect_writable, stream_whole};
 use crate::report::{Findings, Report};
 
@@ -98,13 +97,11 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<BuildFindin
         ),
         FamilyName::Random { vertices, degree, slack } => {
             expect_readable(vertices, degree as u64)?;
-            let report = match RandomRegular::new(vertices, degree, slack, run) {
-                Err(error @ (ExpanderError::NoExpander(_) | ExpanderError::Spectral(_))) => {
-                    Report::new(Ending::unconverged(error), BuildFindings::default())
+            let report = match Ending::of(RandomRegular::new(vertices, degree, slack, run))? {
+                (_, Some(graph)) => {
+                    arguments.write(graph, &format!("Random regular, seed {}", run.seed), out)?
                 }
-                graph => {
-                    arguments.write(graph?, &format!("Random regular, seed {}", run.seed), out)?
-                }
+                (ending, None) => Report::new(ending, BuildFindings::default()),
             };
             Ok(report.with_seed(run.seed))
         }

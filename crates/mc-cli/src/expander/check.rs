@@ -5,12 +5,12 @@ use std::fmt;
 use anyhow::{Context, Result};
 use clap::Args;
 use mc_core::Run;
-use mc_expander::{Adjacency, ExpanderError, Survey};
+use mc_core::outcome::{Ending, Status};
+use mc_expander::{Adjacency, Survey};
 use mc_formats::graph::NamedGraph;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::ending::{Ending, Status};
 use crate::graph_file::GraphFile;
 use crate::notation::number;
 use crate::report::{Findings, Report};
@@ -44,10 +44,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<CheckFindin
             .with_context(|| file.graph.display().to_string())?;
         drop(graph);
         let (mut survey, outcome) = Survey::measure(&adjacency, tolerance, epsilon, run.observer);
-        let ending = match outcome {
-            Err(ExpanderError::Spectral(error)) => Ending::unconverged(error),
-            outcome => outcome.map(|()| Ending::ok())?,
-        };
+        let (ending, _) = Ending::of(outcome)?;
         let witness =
             survey.witness.take().map(|set| set.into_iter().map(|v| names.get(v).into()).collect());
         Ok((ending, CheckFindings { merged_directions, survey, witness }))

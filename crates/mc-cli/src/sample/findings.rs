@@ -6,13 +6,13 @@ use std::path::Path;
 use mc_core::Guarantee;
 use mc_core::diagnostics::{Summary, pool};
 use mc_core::notation::number;
+use mc_core::outcome::{Ending, Status};
 use mc_formats::model::{Model, Note};
 use mc_report::{Variable, plotted_stride, sampling_page};
 use mc_volume::sample::{Convergence, Samples, Walk};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::ending::{Ending, Status};
 use crate::report::Findings;
 
 /// The most variables that are listed for a person to read.
@@ -108,7 +108,7 @@ impl SampleFindings {
         };
         let variables: Vec<Variable> = (0..self.summaries.len()).map(variable).collect();
         let facts: Vec<[String; 2]> = ending
-            .cause()
+            .complaint()
             .map(|cause| ["unconverged".into(), cause.into()])
             .into_iter()
             .chain(self.facts())

@@ -11,10 +11,10 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use findings::SampleFindings;
 use mc_core::Run;
+use mc_core::outcome::{Cause, Ending, Phase};
 use mc_formats::draws::{DrawWriter, Format};
 use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples, chains_for};
 
-use crate::ending::Ending;
 use crate::model_file::ModelFile;
 use crate::output::{
     assemble_whole, draws_file, expect_apart, expect_extension, expect_writable, stream_whole,
@@ -76,7 +76,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindi
         }
         Err(Ok(SampleError::Unconverged { cause, partial })) => {
             partial.into_iter().for_each(|samples| findings.absorb(*samples));
-            Ending::unconverged(cause)
+            Ending::unconverged(Phase::Sampling, Cause::Stopped, cause)
         }
         Err(Ok(error)) => return Err(error.into()),
         Err(Err(error)) => return Err(error),
@@ -115,7 +115,9 @@ impl SampleFindings {
         self.deliver(each, out, |done| sampler.instalment(done, each, run))?;
         let disagreement =
             Convergence::of(&self.summaries).and_then(|worst| worst.expect_agreement(each).err());
-        Ok(disagreement.map_or_else(Ending::ok, Ending::unconverged))
+        Ok(disagreement.map_or_else(Ending::ok, |cause| {
+            Ending::unconverged(Phase::Sampling, Cause::Disagreement, cause)
+        }))
     }
 
     /// Takes instalments, given the draws of each chain that are done, until there are enough.

@@ -5,6 +5,8 @@
 //! set from the spread of ln Ẑ, which is close to normal, and that excess is then measured as the
 //! draws are made.
 
+use std::sync::Arc;
+
 use mc_core::{Accuracy, Cancelled, Moments, Observer, Run, Stream};
 use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -29,7 +31,7 @@ pub(super) struct Excess(pub(super) f64);
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Rejection {
-    smc: Smc,
+    smc: Arc<Smc>,
     pub(super) setting: Setting,
     pub(super) spread: f64,
     ln_bound: f64,
@@ -42,9 +44,9 @@ impl Rejection {
         memory: usize,
         run: &Run,
     ) -> Result<Self, Shortfall> {
-        let smc = Smc::new(&[problem], epsilon, memory, run)?;
+        let smc = Arc::new(Smc::new(&[problem], epsilon, memory, run)?);
         let (replicas, ending) =
-            Estimation::new(&smc, Accuracy::default(), memory, true, run).run(run);
+            Estimation::new(smc.clone(), Accuracy::default(), memory, true).run(run);
         ending?;
         let (ln_mean, relative) = replicas.mean().ok_or(Shortfall::NoColoring)?;
         let living = replicas.ln_estimates.iter().copied().filter(|ln| ln.is_finite());

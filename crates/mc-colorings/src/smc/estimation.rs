@@ -4,7 +4,7 @@
 //! *trial* picks the softening, and a *pilot* asks whether its replicas nearly agree. If not, the
 //! population grows. The interval comes from fresh replicas, which no choice has selected.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use mc_core::logarithms::ln_mean;
 use mc_core::smc::survey::SurveyError;
@@ -106,39 +106,30 @@ impl Replicas {
 }
 
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Estimation<'a> {
-    smc: Cow<'a, Smc>,
+pub(crate) struct Estimation {
+    smc: Arc<Smc>,
     accuracy: Accuracy,
     /// The range of the size of a population.
     particles: [usize; 2],
-    /// A worker has none.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    observer: Option<&'a dyn Observer>,
 }
 
-impl<'a> Estimation<'a> {
+impl Estimation {
     /// A population may take a quarter of the memory, since each thread has one.
     pub(crate) fn new(
-        smc: &'a Smc,
+        smc: Arc<Smc>,
         accuracy: Accuracy,
         bytes: usize,
         is_for_sampling: bool,
-        run: &Run<'a>,
     ) -> Self {
         let most = smc.capacity(bytes / 4, is_for_sampling);
         // A draw costs a whole population, so sampling starts from the smallest.
         let least = if is_for_sampling { LANES } else { smc.least_particles() };
-        Self {
-            smc: Cow::Borrowed(smc),
-            accuracy,
-            particles: [least.min(most), most],
-            observer: Some(run.observer),
-        }
+        Self { smc, accuracy, particles: [least.min(most), most] }
     }
 
     /// The replicas behind the answer, and whether they meet the request.
     pub(crate) fn run(&self, run: &Run) -> (Replicas, Result<(), Shortfall>) {
-        let (replicas, _) = run.execute(self);
+        let (replicas, _) = run.dispatch(self);
         let ending = replicas.ending.unwrap_or(Err(Cancelled.into()));
         (replicas, ending)
     }
@@ -262,7 +253,7 @@ impl<'a> Estimation<'a> {
     }
 }
 
-impl Plan for Estimation<'_> {
+impl Plan for Estimation {
     type Block = Setting;
     type Output = Result<f64, Cancelled>;
     type Tally = Replicas;
@@ -296,7 +287,16 @@ impl Plan for Estimation<'_> {
     }
 
     fn run_block(&self, setting: Setting, rng: &mut Stream) -> Self::Output {
-        self.smc.ln_estimate(setting, self.observer.unwrap_or(&()), rng)
+        self.run_observed(setting, rng, &())
+    }
+
+    fn run_observed(
+        &self,
+        setting: Setting,
+        rng: &mut Stream,
+        observer: &dyn Observer,
+    ) -> Self::Output {
+        self.smc.ln_estimate(setting, observer, rng)
     }
 
     fn merge(&self, replicas: &mut Replicas, output: Self::Output) {
@@ -311,10 +311,5 @@ impl Plan for Estimation<'_> {
                 Task::Measure { .. } => self.review_measure(replicas),
             }
         }
-    }
-
-    #[cfg(feature = "serde")]
-    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        Some(mc_core::cluster::Parcel::new(self))
     }
 }

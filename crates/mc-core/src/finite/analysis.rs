@@ -4,6 +4,7 @@ use super::error::expect_tolerance;
 use super::{AnalysisError, Conductance, FiniteChain, Gap};
 use crate::Observer;
 use crate::distance::{Distance, SpectralBounds};
+use crate::outcome::{Ending, Failure};
 
 /// The answers for one chain. Each may be out of reach without spoiling the others.
 #[derive(Clone, Debug)]
@@ -69,6 +70,11 @@ impl Analysis {
     /// The spectral bounds on the mixing time, where they apply.
     pub fn mixing_time_bounds(&self) -> Option<[f64; 2]> {
         Some(self.bounds?.mixing_time(self.distance, self.epsilon))
+    }
+
+    /// Whether the law, the gap and the mixing time were all found.
+    pub fn ending(&self) -> Ending {
+        self.shortfall().and_then(|error| error.ending()).unwrap_or_default()
     }
 
     /// The first thing that could not be found, of the law, the gap and the mixing time.

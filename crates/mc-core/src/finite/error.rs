@@ -2,6 +2,7 @@
 
 use crate::Cancelled;
 use crate::distance::LawError;
+use crate::outcome::{Cause, Ending, Failure, Phase};
 
 /// Why some numbers are not a transition matrix. Rows and columns count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -71,4 +72,18 @@ pub(super) fn expect_tolerance(tolerance: f64) -> Result<(), AnalysisError> {
     (tolerance >= 1e-12 && tolerance.is_finite())
         .then_some(())
         .ok_or(AnalysisError::Tolerance(tolerance))
+}
+
+impl Failure for AnalysisError {
+    fn ending(&self) -> Option<Ending> {
+        let cause = match self {
+            Self::NoSuchState(_) | Self::Tolerance(_) | Self::Law(_) | Self::SeveralLaws(_) => {
+                return None;
+            }
+            Self::OutOfReach(_) => Cause::OutOfReach,
+            Self::Sensitive | Self::Range => Cause::Precision,
+            Self::Cancelled(_) => Cause::Stopped,
+        };
+        Some(Ending::unconverged(Phase::Computation, cause, self))
+    }
 }

@@ -1,7 +1,11 @@
 //! What preparation found out about a model's body, in the model's own names.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use mc_volume::mc_core::Observer;
 use mc_volume::mc_core::notation::number;
+use mc_volume::mc_core::outcome::{Ending, Failure};
 use mc_volume::{Body, Coincidence, Conflict, PrepareError, Relation, Relaxation, RowId};
 
 use super::Model;
@@ -9,16 +13,10 @@ use super::Model;
 /// A conflict is a near miss if one right-hand side mends it by giving way by this share of itself.
 const NEAR_MISS: f64 = 0.01;
 
-/// Why a body cannot be prepared.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Explanation {
-    /// The cause, and what the user can do about it.
-    pub message: String,
-    /// If it is empty, constraints that contradict each other.
-    pub conflict: Option<Vec<String>>,
-    /// If it is unbounded, a variable that has no bound.
-    pub escapes: Option<String>,
-}
+/// A body is past a limit, or ambiguous. It holds the cause, and what the user can do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);
 
 /// What was taken as equal to within its rounding.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,38 +28,57 @@ pub struct Note {
 }
 
 impl Model {
-    /// Looks for the cause of an error in preparing the [`body`](Self::body).
+    /// How a request ends whose [`body`](Self::body) cannot be prepared, with the cause in our names.
     pub fn explain(
         &self,
         body: &Body,
         error: PrepareError,
         observer: &dyn Observer,
-    ) -> Explanation {
-        let mut explanation =
-            Explanation { message: error.to_string(), conflict: None, escapes: None };
-        match error {
-            PrepareError::Empty => {
-                let Some(conflict) = body.conflict(observer) else { return explanation };
-                let relaxation = body.relaxation(&conflict, observer);
-                if let Some(Relaxation { row, amount, .. }) =
-                    relaxation.filter(|relaxation| relaxation.share <= NEAR_MISS)
-                {
-                    let (name, amount) = (self.name(row), number(amount, 3));
-                    explanation.message +=
-                        &format!(", but only just: {name} must give way by {amount}");
-                }
-                explanation.conflict = Some(self.describe(&conflict));
-            }
-            PrepareError::Unbounded => {
-                explanation.escapes =
-                    body.escaping_variable(observer).map(|j| self.names[j].clone());
-            }
-            PrepareError::Ambiguous(coincidence) => {
-                explanation.message = coincidence.dilemma(|row| self.name(row));
-            }
-            _ => {}
+    ) -> Result<Ending, Refusal> {
+        if let PrepareError::Ambiguous(coincidence) = error {
+            return Err(Refusal(coincidence.dilemma(|row| self.name(row))));
         }
-        explanation
+        let mut ending = error.ending().ok_or_else(|| Refusal(error.to_string()))?;
+        if error == PrepareError::Unbounded {
+            ending.escapes = body.escaping_variable(observer).map(|j| self.names[j].clone());
+        }
+        if error == PrepareError::Empty
+            && let Some(conflict) = body.conflict(observer)
+        {
+            if let Some(remedy) = self.remedy(body.relaxations(&conflict, observer)) {
+                ending.message = Some(format!("{error}, but only just: {remedy}"));
+            }
+            ending.conflict = Some(self.describe(&conflict));
+        }
+        Ok(ending)
+    }
+
+    /// The likeliest ways to mend a near miss. A bound that was set last is the first suspect.
+    fn remedy(&self, mut relaxations: Vec<Relaxation>) -> Option<String> {
+        relaxations.retain(|relaxation| relaxation.share <= NEAR_MISS);
+        let variables = self.variables_of_bounds();
+        let turn = |relaxation: &Relaxation| {
+            let variable = variables.get(&relaxation.row)?;
+            self.changed.iter().rposition(|changed| changed == variable)
+        };
+        relaxations.sort_by_cached_key(|relaxation| Reverse(turn(relaxation)));
+        let mut remedies =
+            relaxations.iter().map(|found| (self.name(found.row), number(found.amount, 3)));
+        let (name, amount) = remedies.next()?;
+        let other = remedies.next().map(|(name, amount)| format!(", or {name} by {amount}"));
+        Some(format!("{name} must give way by {amount}{}", other.unwrap_or_default()))
+    }
+
+    /// The variable of each row of the body that is a bound.
+    fn variables_of_bounds(&self) -> BTreeMap<RowId, usize> {
+        let mut counts = self.labels.each_ref().map(Vec::len);
+        let row = |(j, relation, _)| {
+            let is_equality = relation == Relation::Equal;
+            let count = &mut counts[usize::from(is_equality)];
+            let index = std::mem::replace(count, *count + 1);
+            (if is_equality { RowId::Equality(index) } else { RowId::Inequality(index) }, j)
+        };
+        self.constraints().map(row).collect()
     }
 
     /// A coincidence in the [`body`](Self::body), in words.

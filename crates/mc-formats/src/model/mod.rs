@@ -19,7 +19,7 @@ mod xml;
 use mc_volume::mc_core::Observer;
 use mc_volume::{Body, BodyError, Digits, Number, Relation};
 
-pub use explanation::{Explanation, Note};
+pub use explanation::{Note, Refusal};
 
 use crate::ine;
 use crate::text::{IN_UTF8, is_garbled, quoted};
@@ -32,6 +32,8 @@ pub type Bounds = [Option<Number>; 2];
 pub struct Model {
     names: Vec<String>,
     bounds: Vec<Bounds>,
+    /// The variables whose bounds were replaced, in that order.
+    changed: Vec<usize>,
     /// All but the bounds.
     rest: Body,
     /// What to call each of its inequalities, and each of its equalities.
@@ -163,7 +165,13 @@ impl Model {
         let mut seen = std::collections::HashSet::new();
         match names.iter().find(|&name| !seen.insert(name)) {
             Some(name) => Err(Fault::Repeated(quoted(name))),
-            None => Ok(Self { bounds: vec![[None; 2]; names.len()], names, rest, labels }),
+            None => Ok(Self {
+                bounds: vec![[None; 2]; names.len()],
+                changed: Vec::new(),
+                names,
+                rest,
+                labels,
+            }),
         }
     }
 
@@ -195,6 +203,7 @@ impl Model {
     /// Replaces the bounds of a variable, if there is such a variable.
     pub fn set_bounds(&mut self, variable: usize, bounds: Bounds) {
         self.bounds.get_mut(variable).into_iter().for_each(|own| *own = bounds);
+        self.changed.push(variable);
     }
 
     /// Each bound as a constraint. Two that are equal make one equality.

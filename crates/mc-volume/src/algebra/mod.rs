@@ -8,6 +8,7 @@ mod number;
 mod parse;
 mod residue;
 pub(crate) mod row;
+pub(crate) mod serial;
 
 pub use number::Number;
 pub(crate) use number::{Origin, ROUNDING};

@@ -20,8 +20,7 @@ pub fn ln_unit_ball_volume(d: usize) -> f64 {
 }
 
 /// A Euclidean ball.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Ball {
     pub(crate) centre: DVector<f64>,
     pub(crate) radius: f64,
@@ -69,17 +68,15 @@ impl Ball {
 
 type Membership = Arc<dyn Fn(&[f64]) -> bool + Send + Sync>;
 
-#[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Test {
     Tiling(Arc<Tiling>),
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[serde(skip)]
     Membership(Membership),
 }
 
 /// The points whose image under `map` lies in `outer` and passes the test, if there is one.
-#[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Curved {
     pub(crate) map: Affine,
     pub(crate) inner: Ball,

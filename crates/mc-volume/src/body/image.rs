@@ -8,8 +8,7 @@ use crate::algebra::Number;
 use crate::algebra::row::{CONSTANT, Row, substitute};
 
 /// The map x ↦ linear · x + offset.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Affine {
     pub(crate) linear: DMatrix<f64>,
     pub(crate) offset: DVector<f64>,

@@ -8,7 +8,7 @@ pub(crate) mod constraints;
 pub(crate) mod dependence;
 pub(crate) mod loss;
 mod print;
-pub(crate) mod spelling;
+mod spelling;
 pub(crate) mod survey;
 
 use std::fmt;

@@ -31,6 +31,8 @@ pub(super) struct Print {
     /// The most significant digits, and the most places after the point, that its numbers have.
     digits: u8,
     places: Option<i32>,
+    /// The most digits that one of them may have lost to trailing zeros. It is less if they are few.
+    dropped_zeros: u8,
     /// Whether its numbers were `f32`s before they were printed.
     is_of_singles: bool,
     /// The size of its largest number.
@@ -44,6 +46,7 @@ impl Print {
             precision,
             digits: members.iter().map(|member| member.digits).max().unwrap_or(FLOAT_DIGITS),
             places: members.iter().map(|member| member.decimals()).max(),
+            dropped_zeros: DROPPED_ZEROS,
             is_of_singles: precision == Precision::Single,
             largest: members.iter().map(|member| member.size).fold(0.0, f64::max),
             is_doubtful: false,
@@ -111,7 +114,12 @@ impl Print {
         let may_be_prices = (0..=CENTS).contains(&places)
             && full.iter().all(|number| number.exponent == full[0].exponent);
         let is_short = digits < TRUSTED && (full.len() < DOUBT_QUORUM || places < LONG.into());
-        (!is_short).then_some(Self { is_doubtful: digits < TRUSTED || may_be_prices, ..print })
+        let dropped_zeros = full.len().min(DROPPED_ZEROS.into()) as u8;
+        (!is_short).then_some(Self {
+            dropped_zeros,
+            is_doubtful: digits < TRUSTED || may_be_prices,
+            ..print
+        })
     }
 
     /// Whether it could have printed this number.
@@ -125,7 +133,7 @@ impl Print {
     /// Whether the number is long enough to show by itself that this printed it.
     pub(super) fn claims(&self, number: Spelling) -> bool {
         let Some(places) = self.places else { return number.is_single() };
-        let lengths = self.digits.saturating_sub(DROPPED_ZEROS).max(LONG)..=self.digits;
+        let lengths = self.digits.saturating_sub(self.dropped_zeros).max(LONG)..=self.digits;
         let are_fixed = matches!(self.precision, Precision::Decimals(_));
         let spare_places = places - number.decimals();
         lengths.contains(&number.digits)

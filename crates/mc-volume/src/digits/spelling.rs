@@ -6,10 +6,10 @@ use std::io::Write;
 const SINGLE_BITS: u32 = 14;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spelling {
+pub(super) struct Spelling {
     pub(super) size: f64,
     /// The significant digits, without trailing zeros.
-    pub(crate) digits: u8,
+    pub(super) digits: u8,
     /// The power of ten of the first digit.
     pub(super) exponent: i32,
     /// The longest run of zeros or of nines.
@@ -19,7 +19,7 @@ pub(crate) struct Spelling {
 }
 
 impl Spelling {
-    pub(crate) fn of(value: f64) -> Self {
+    pub(super) fn of(value: f64) -> Self {
         let size = value.abs();
         let mut buffer = [0; 32];
         let mut rest = &mut buffer[..];

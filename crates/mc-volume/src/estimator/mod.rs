@@ -16,13 +16,13 @@ pub use ray_shooting::{RayBlock, RayShooting};
 pub use rejection::{Rejection, RejectionTally};
 
 /// A plan whose tally yields a volume.
-pub trait Estimator: Plan {
+pub trait Estimator: Plan + 'static {
     /// The volume in the user's coordinates, from a tally that may be unfinished.
     fn conclude(&self, tally: &Self::Tally) -> Result<Estimate, Unconverged>;
 
-    /// Runs the plan on the current thread pool, and concludes.
+    /// Runs the plan on the current thread pool or the run's cluster, and concludes.
     fn estimate(&self, run: &Run) -> Result<Estimate, Unconverged> {
-        let (tally, ending) = run.execute(self);
+        let (tally, ending) = run.dispatch(self);
         self.conclude(&tally).map_err(|unconverged| match ending {
             Ok(()) => unconverged,
             Err(Cancelled) => Unconverged { cause: Shortfall::Cancelled, ..unconverged },

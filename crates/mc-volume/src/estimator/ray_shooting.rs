@@ -28,8 +28,7 @@ const BLOCK_WORK: f64 = 5e7;
 /// Let Kᵢ = K ∩ B(rᵢ), from r₀ = ∞ downward. Flights in Kᵢ give the share of their time that they spend
 /// in the next ball. Independent rays from the origin give the share of the last ball that lies in K. A
 /// hull that fills much of the ball around it needs only the rays.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct RayShooting {
     accuracy: Accuracy,
     tiles: Tiles,
@@ -41,8 +40,7 @@ pub struct RayShooting {
 }
 
 /// One replica of one ratio of [`RayShooting`]. It is both the order for a block and its output.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct RayBlock {
     /// The stage times the number of replicas, plus the replica.
     place: usize,
@@ -238,11 +236,6 @@ impl Plan for RayShooting {
     fn merge(&self, tally: &mut Vec<RayBlock>, output: RayBlock) {
         let place = output.place;
         tally[place] = output;
-    }
-
-    #[cfg(feature = "serde")]
-    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        Some(mc_core::cluster::Parcel::new(self))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Rejection from a box.
 
-use std::borrow::Cow;
-
 use mc_core::{Accuracy, Estimate, Guarantee, Plan, Round, Run, Stream, Uncertainty};
 use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, Gamma};
@@ -35,10 +33,9 @@ const MAX_WORK: f64 = 5e11;
 /// assert!(pi.estimate.covers(std::f64::consts::PI.ln()));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Rejection<'a> {
-    region: Cow<'a, Region>,
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Rejection {
+    region: Region,
     ranges: Vec<[f64; 2]>,
     ln_box: f64,
     accuracy: Accuracy,
@@ -54,9 +51,9 @@ pub struct RejectionTally {
     draws: u64,
 }
 
-impl<'a> Rejection<'a> {
+impl Rejection {
     /// Finds the box, and the number of hits that the accuracy calls for.
-    pub fn new(body: &'a Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
+    pub fn new(body: &Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
         if body.dimension() > MAX_DIMENSION {
             let reason = "hits are too rare for rejection";
             return Err(Shortfall::Dimension { reason, limit: MAX_DIMENSION });
@@ -78,7 +75,7 @@ impl<'a> Rejection<'a> {
             hits_needed = (hits_needed * 1.02).ceil();
         }
         Ok(Self {
-            region: Cow::Borrowed(&body.region),
+            region: body.region.clone(),
             ranges,
             ln_box: body.ln_jacobian() + ln_sides,
             accuracy,
@@ -103,7 +100,7 @@ fn ln_error_range(hits: f64, accuracy: Accuracy) -> [f64; 2] {
     }
 }
 
-impl Plan for Rejection<'_> {
+impl Plan for Rejection {
     type Block = ();
     /// The draws of the block that were hits.
     type Output = Vec<u16>;
@@ -143,14 +140,9 @@ impl Plan for Rejection<'_> {
         tally.draws += u64::from(hits.get(last as usize).map_or(DRAWS_PER_BLOCK, |draw| draw + 1));
         tally.hits += (hits.len() as u64).min(last + 1);
     }
-
-    #[cfg(feature = "serde")]
-    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        Some(mc_core::cluster::Parcel::new(self))
-    }
 }
 
-impl Estimator for Rejection<'_> {
+impl Estimator for Rejection {
     fn conclude(
         &self,
         &RejectionTally { hits, draws }: &RejectionTally,

@@ -19,11 +19,10 @@ const REFRESH: usize = 256;
 /// The pivots between two questions to the observer.
 const PIVOTS_PER_CHECK: usize = 16;
 
-#[derive(Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tiling {
     /// The generators as columns. For a hull they end in a 1, so that weights sum to 1.
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     generators: Mat<f64>,
     dimension: usize,
     costs: Vec<f64>,
@@ -32,13 +31,12 @@ pub(crate) struct Tiling {
 }
 
 /// A point of the body, as an optimal basic solution.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Cell {
     point: Vec<f64>,
     basis: Vec<usize>,
     /// The rows of the inverse of the basis, as columns.
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     inverse: Mat<f64>,
     weights: Vec<f64>,
     /// For each generator, 1 at its lower bound, −1 at its upper, and 0 in the basis.

@@ -1,6 +1,7 @@
 //! Why a body cannot be prepared, and the limits on its size.
 
 use mc_core::Cancelled;
+use mc_core::outcome::{Cause, Ending, Failure, Phase, Shortfall};
 
 use crate::algebra::elimination::EliminationError;
 use crate::digits::Coincidence;
@@ -48,6 +49,20 @@ pub enum PrepareError {
     /// The observer stopped the preparation.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl Failure for PrepareError {
+    fn ending(&self) -> Option<Ending> {
+        let unconverged = |cause| Ending::unconverged(Phase::Preparation, cause, self);
+        match self {
+            Self::Empty => Some(Ending::empty(self)),
+            Self::Unbounded => Some(Ending::unbounded(self)),
+            Self::Precision => Some(unconverged(Cause::Precision)),
+            Self::NoInteriorPoint => Some(unconverged(Cause::NoStart)),
+            Self::Cancelled(_) => Shortfall::stopped(Phase::Preparation).ending(),
+            Self::Ambiguous(_) | Self::TooLarge { .. } => None,
+        }
+    }
 }
 
 impl From<EliminationError> for PrepareError {

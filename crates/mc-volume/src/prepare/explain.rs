@@ -7,9 +7,8 @@ use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
 use super::{PrepareError, hull};
 use crate::algebra::row::{CONSTANT, Row};
-use crate::algebra::{Number, Origin, elimination};
+use crate::algebra::{Number, elimination};
 use crate::digits::RowId;
-use crate::digits::spelling::Spelling;
 use crate::{Body, Polytope};
 
 /// Sets up to this size are thinned one constraint at a time, in exact arithmetic.
@@ -87,11 +86,18 @@ impl Body {
         })
     }
 
-    /// The right-hand side that is the likeliest cause of a conflict, and by how much it misses.
-    ///
-    /// That is the one with the most digits, since it was computed and not chosen. Among equals it is
-    /// the one that must change by the least share of itself. Sides of zero are left alone.
-    pub fn relaxation(&self, conflict: &Conflict, observer: &dyn Observer) -> Option<Relaxation> {
+    /// The ways to mend a conflict by one right-hand side that is not zero, from the least share up.
+    pub fn relaxations(&self, conflict: &Conflict, observer: &dyn Observer) -> Vec<Relaxation> {
+        let mut relaxations = self.unsorted_relaxations(conflict, observer).unwrap_or_default();
+        relaxations.sort_by(|a, b| a.share.total_cmp(&b.share));
+        relaxations
+    }
+
+    fn unsorted_relaxations(
+        &self,
+        conflict: &Conflict,
+        observer: &dyn Observer,
+    ) -> Option<Vec<Relaxation>> {
         let Polytope { inequalities, equalities, .. } = &self.polytope;
         let unequal = conflict
             .inequalities
@@ -114,17 +120,12 @@ impl Body {
         let left = elimination::solve(rows, variables, columns, observer).ok()?.remainders;
         let combination = left.iter().find(|row| row.get(variables).is_some())?;
         let deficit = combination.get(variables)?.to_f64();
-        let candidates = combination.terms().iter().filter_map(|&(tag, multiplier)| {
-            let (row, side) = members.get(tag.checked_sub(variables + 1)?)?;
-            let side = side.constant();
+        let relaxation = |&(tag, multiplier): &(usize, Number)| {
+            let &(row, side) = members.get(tag.checked_sub(variables + 1)?)?;
             let amount = (deficit / multiplier.to_f64()).abs();
-            let digits =
-                if side.origin() == Origin::Whole { 0 } else { Spelling::of(side.to_f64()).digits };
-            Some((digits, Relaxation { row: *row, amount, share: amount / side.to_f64().abs() }))
-        });
-        let likeliest =
-            candidates.max_by(|a, b| a.0.cmp(&b.0).then(b.1.share.total_cmp(&a.1.share)));
-        likeliest.map(|(_, relaxation)| relaxation)
+            Some(Relaxation { row, amount, share: amount / side.constant().to_f64().abs() })
+        };
+        Some(combination.terms().iter().filter_map(relaxation).collect())
     }
 
     /// A variable that its linear constraints, which must have a solution, leave unbounded.

@@ -11,10 +11,9 @@ use crate::algebra::dense::{
 const MAX_STEPS: usize = 2000;
 
 /// The energy y·Qy/2 + g·y, in prepared coordinates.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Potential {
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::optional_matrix"))]
+    #[serde(with = "crate::algebra::serial::optional_matrix")]
     pub(crate) curvature: Option<Mat<f64>>,
     pub(crate) slope: Vec<f64>,
 }

@@ -13,15 +13,14 @@ use crate::generators::Tiling;
 ///
 /// The image lists nᵢ · y for each facet, which must be at most 1, and then the argument of each
 /// curved constraint. A walk keeps the image of its point, so a trial step costs no matrix product.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Region {
     /// The nᵢ, as columns.
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     pub(crate) normals: Mat<f64>,
     pub(crate) curved: Vec<Curved>,
     /// The linear part of the map.
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     pub(crate) linear: Mat<f64>,
     /// The image of the origin.
     offset: Vec<f64>,

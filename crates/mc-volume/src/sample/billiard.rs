@@ -19,19 +19,17 @@ const DOUBTFUL: f32 = 2e-3;
 const CLEARANCE: f64 = 1e-7;
 
 /// The rows that flights reflect off, and those that are only checked at the end.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 struct Normals {
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     walls: Mat<f64>,
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     others: Mat<f64>,
 }
 
 /// Only the normals travel, since the table may be far larger.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(from = "Normals", into = "Normals"))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(from = "Normals", into = "Normals")]
 pub(super) struct Confined {
     table: Arc<Table>,
     normals: Normals,

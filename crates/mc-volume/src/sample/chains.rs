@@ -1,7 +1,5 @@
 //! Chains that go on from where they stopped.
 
-use std::borrow::Cow;
-
 use faer::Mat;
 use mc_core::{Cancelled, Run};
 
@@ -47,16 +45,15 @@ impl Chains {
         run: &Run,
     ) -> (Tally, Result<(), Cancelled>) {
         self.calls += 1;
-        let (tally, ending) = run.fork(self.calls).execute(&Legs {
-            region: Cow::Borrowed(&self.body.region),
-            walker: Cow::Borrowed(&self.walker),
+        let (tally, ending) = run.fork(self.calls).dispatch(&Legs {
+            region: self.body.region.clone(),
+            walker: self.walker.clone(),
             tuning: self.tuning,
             journey: Journey {
-                positions: &self.positions,
+                positions: self.positions.clone(),
                 step_work: self.step_work,
                 steps,
                 progress,
-                observer: Some(run.observer),
             },
         });
         self.positions.clone_from(&tally.positions);

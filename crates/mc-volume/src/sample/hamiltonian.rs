@@ -17,12 +17,11 @@ const MAX_GRAM: usize = 4096;
 /// A drift listens for a cancellation each time that it has made this many reflections.
 const LONG_DRIFT: usize = 32;
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Hamiltonian {
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     normals: Mat<f64>,
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::optional_matrix"))]
+    #[serde(with = "crate::algebra::serial::optional_matrix")]
     gram: Option<Mat<f64>>,
     potential: Potential,
     /// The normals times the force, if that is the same everywhere.

@@ -1,7 +1,5 @@
 //! The plan that moves every chain on, one short leg at a time.
 
-use std::borrow::Cow;
-
 use faer::Mat;
 use mc_core::{Cancelled, Observer, Plan, Round, Stream};
 
@@ -11,25 +9,23 @@ use crate::prepare::Region;
 /// The most work in one block, in about nanoseconds, and the most numbers.
 const BLOCK: [f64; 2] = [5e7, 2e5];
 
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Legs<'a> {
-    pub(super) region: Cow<'a, Region>,
-    pub(super) walker: Cow<'a, Walker>,
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Legs {
+    pub(super) region: Region,
+    pub(super) walker: Walker,
     pub(super) tuning: Tuning,
     /// No block's output depends on it, so a worker keeps one plan from call to call.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) journey: Journey<'a>,
+    #[serde(skip)]
+    pub(super) journey: Journey,
 }
 
 /// Where the chains start, and how far they are to go.
 #[derive(Default)]
-pub(super) struct Journey<'a> {
-    pub(super) positions: &'a [Mat<f64>],
+pub(super) struct Journey {
+    pub(super) positions: Vec<Mat<f64>>,
     pub(super) step_work: f64,
     pub(super) steps: usize,
     pub(super) progress: [f64; 2],
-    /// What may cut a leg short. A worker has none.
-    pub(super) observer: Option<&'a dyn Observer>,
 }
 
 #[derive(Default)]
@@ -48,24 +44,24 @@ pub(crate) struct Tally {
 }
 
 /// The order for a leg.
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Leg {
     chain: usize,
     steps: usize,
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     positions: Mat<f64>,
 }
 
-impl Plan for Legs<'_> {
+impl Plan for Legs {
     type Block = Leg;
     /// The chain, and its track.
     type Output = Result<(usize, Track), Cancelled>;
     type Tally = Tally;
 
     fn start(&self) -> Tally {
-        let Journey { positions, step_work, .. } = self.journey;
+        let Journey { ref positions, step_work, .. } = self.journey;
         let legs = vec![Vec::new(); positions.len()];
-        Tally { positions: positions.into(), legs, step_work, ..Tally::default() }
+        Tally { positions: positions.clone(), legs, step_work, ..Tally::default() }
     }
 
     fn next_round(&self, tally: &Tally) -> Option<Round<Leg>> {
@@ -87,8 +83,13 @@ impl Plan for Legs<'_> {
         })
     }
 
-    fn run_block(&self, Leg { chain, steps, positions }: Leg, rng: &mut Stream) -> Self::Output {
-        let listener = &mut Listener::new(self.journey.observer.unwrap_or(&()));
+    fn run_block(&self, leg: Leg, rng: &mut Stream) -> Self::Output {
+        self.run_observed(leg, rng, &())
+    }
+
+    fn run_observed(&self, leg: Leg, rng: &mut Stream, observer: &dyn Observer) -> Self::Output {
+        let Leg { chain, steps, positions } = leg;
+        let listener = &mut Listener::new(observer);
         Ok((chain, self.walker.run(&self.region, &positions, steps, self.tuning, listener, rng)?))
     }
 
@@ -113,10 +114,5 @@ impl Plan for Legs<'_> {
         if chain + 1 == tally.legs.len() {
             (tally.done, tally.step_work) = (tally.done + steps, track.work / steps as f64);
         }
-    }
-
-    #[cfg(feature = "serde")]
-    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        Some(mc_core::cluster::Parcel::new(self))
     }
 }

@@ -18,21 +18,19 @@ use crate::walk::{Line, Point};
 /// A point with less slack than this, where the centre has 1, may be outside in the user's coordinates.
 const NEAR: f64 = 1e-6;
 
-#[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 enum Density {
     Uniform,
     Quadratic(Potential),
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[serde(skip)]
     Custom(LogDensity),
 }
 
-#[derive(Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Slice {
     density: Density,
     /// The density takes `offset + axes · position`.
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     axes: Mat<f64>,
     offset: Vec<f64>,
 }

@@ -13,8 +13,7 @@ use crate::generators::{Cell, Tiling};
 use crate::prepare::Region;
 use crate::walk::gaussian;
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tiles {
     tiling: Arc<Tiling>,
     /// From prepared coordinates to those of the tiling.

@@ -16,8 +16,8 @@ use crate::prepare::Region;
 use crate::walk::LANES;
 
 /// The walks that a [`Sampler`](super::Sampler) chooses from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Walk {
     /// For the uniform law on a polytope.
     Billiard,
@@ -36,8 +36,7 @@ impl fmt::Display for Walk {
 }
 
 /// What the warm-up chooses.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Tuning {
     /// The mean duration of a flight, in standard deviations.
     pub(super) length: f64,
@@ -48,10 +47,10 @@ pub(super) struct Tuning {
 }
 
 /// Some steps of one chain.
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Track {
     /// A column for each draw, by lane and then by step.
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     pub(super) positions: Mat<f64>,
     /// About the nanoseconds that they took.
     pub(super) work: f64,
@@ -96,8 +95,7 @@ impl<'a> Listener<'a> {
     }
 }
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) enum Walker {
     Billiard(Confined),
     RayShooting(Tiles),

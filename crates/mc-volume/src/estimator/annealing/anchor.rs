@@ -32,8 +32,7 @@ const PILOT_BUNDLES: u64 = 8;
 const RELATIVE_VARIANCE: f64 = 0.7;
 
 /// Where the annealing path ends.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) enum Anchor {
     /// At β = 0. Distances are divided by `radius`, to keep their powers in range.
     Body { radius: f64 },

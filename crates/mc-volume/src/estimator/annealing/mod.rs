@@ -40,41 +40,36 @@ const ARITHMETIC: f64 = 1e-6;
 ///
 /// It samples until Student's interval over independent chains, widened by allowances for burn-in,
 /// quadrature and arithmetic, meets the request.
-#[derive(Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct Annealing {
     accuracy: Accuracy,
     ln_jacobian: f64,
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     normals: Mat<f64>,
     anchor: Anchor,
     quadrature: Quadrature,
     burn_in: u32,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[serde(skip)]
     rows: OnceLock<Mat<f32>>,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[serde(skip)]
     table: OnceLock<Arc<Table>>,
 }
 
 /// The order for one block of [`Annealing`].
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct AnnealingBlock(Task);
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 enum Task {
     Rays { bundles: u64 },
     Chains { node: usize, leg: Leg },
 }
 
 /// What one block of [`Annealing`] yields.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct AnnealingOutput(Yield);
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 enum Yield {
     Rays(Moments),
     Chains { node: usize, leg: Leg, samples: Box<Samples> },
@@ -231,11 +226,6 @@ impl Plan for Annealing {
             Yield::Rays(weights) => tally.rays.merge(weights),
             Yield::Chains { node, leg, samples } => tally.nodes[node].merge(leg, &samples),
         }
-    }
-
-    #[cfg(feature = "serde")]
-    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        Some(mc_core::cluster::Parcel::new(self))
     }
 }
 

@@ -17,8 +17,7 @@ const BATCH: u64 = 3;
 pub(super) const FIRST_BATCHES: f64 = 8.0;
 
 /// Some batches of one set of chains.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Leg {
     slot: usize,
     /// `None` for new chains.
@@ -27,8 +26,7 @@ pub(super) struct Leg {
 }
 
 /// What legs have measured.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Samples {
     regression: Regression,
     reflections: u64,

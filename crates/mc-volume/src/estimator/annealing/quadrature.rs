@@ -9,8 +9,7 @@ const OFFSET: f64 = 0.18;
 /// The share of the requested error that quadrature is designed to use.
 const SHARE: f64 = 0.01;
 
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Place {
     pub(super) beta: f64,
     pub(super) weight: f64,
@@ -18,8 +17,7 @@ pub(super) struct Place {
     abscissa: f64,
 }
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Quadrature {
     nodes: Vec<Place>,
     design_error: f64,

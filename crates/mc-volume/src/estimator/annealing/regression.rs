@@ -19,8 +19,7 @@ pub(super) type Batch = SMatrix<f64, { REGRESSORS + 1 }, 1>;
 type Products = SMatrix<f64, { REGRESSORS + 1 }, { REGRESSORS + 1 }>;
 
 /// Sufficient statistics of the batches of each lane.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Regression {
     /// Batches in each lane.
     pub(super) batches: u64,

@@ -12,12 +12,11 @@ use crate::walk::{CoordinateHitAndRun, Point};
 const MAX_OCTAVES: usize = 64;
 
 /// The d bodies between a radius and its double.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Octave {
     pub(super) least_radius: f64,
     /// Axes that fit their shape. The bodies of one octave differ by a factor 2 at most.
-    #[cfg_attr(feature = "serde", serde(with = "crate::wire::matrix"))]
+    #[serde(with = "crate::algebra::serial::matrix")]
     pub(super) axes: Mat<f64>,
     /// A point within the least radius.
     pub(super) start: Vec<f64>,

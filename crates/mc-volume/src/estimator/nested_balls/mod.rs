@@ -2,8 +2,6 @@
 
 mod ladder;
 
-use std::borrow::Cow;
-
 use ladder::Octave;
 use mc_core::{Accuracy, Estimate, Moments, Plan, Round, Run, Stream, Uncertainty};
 
@@ -27,21 +25,19 @@ const BLOCK_WORK: f64 = 2e8;
 ///
 /// The last body is K itself, so R is found in the warm-up and a loose outer ball costs nothing. The
 /// last ratio is therefore near 1 by measurement, and has no proved bound.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct NestedBalls<'a> {
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct NestedBalls {
     accuracy: Accuracy,
     dimension: usize,
     /// ln vol B(r₀), in the user's coordinates.
     ln_base: f64,
-    region: Cow<'a, Region>,
+    region: Region,
     octaves: Vec<Octave>,
 }
 
 /// The chains of one replica of [`NestedBalls`] through one doubling of the radius. It is both the
 /// order for a block and its output.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct NestedBlock {
     octave: usize,
     replica: usize,
@@ -56,9 +52,9 @@ pub struct NestedBlock {
 #[derive(Clone, Debug)]
 pub struct NestedTally(Vec<NestedBlock>);
 
-impl<'a> NestedBalls<'a> {
+impl NestedBalls {
     /// Warms up: finds the radii, and axes that suit each body.
-    pub fn new(body: &'a Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
+    pub fn new(body: &Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
         let d = body.dimension();
         if d > MAX_DIMENSION {
             let reason = "nested balls take too long";
@@ -69,7 +65,7 @@ impl<'a> NestedBalls<'a> {
         }
         let octaves = ladder::climb(&body.region, run.observer, &mut run.warm_up_stream())?;
         let ln_ball = ln_unit_ball_volume(d) + d as f64 * octaves[0].least_radius.ln();
-        let (ln_base, region) = (body.ln_jacobian() + ln_ball, Cow::Borrowed(&body.region));
+        let (ln_base, region) = (body.ln_jacobian() + ln_ball, body.region.clone());
         Ok(Self { accuracy, dimension: d, ln_base, region, octaves })
     }
 
@@ -138,7 +134,7 @@ fn observe(point: &mut Point, region: &Region, [inner, outer]: [f64; 2]) -> f64 
     }
 }
 
-impl Plan for NestedBalls<'_> {
+impl Plan for NestedBalls {
     type Block = NestedBlock;
     type Output = NestedBlock;
     type Tally = NestedTally;
@@ -197,14 +193,9 @@ impl Plan for NestedBalls<'_> {
         let place = output.octave * REPLICAS + output.replica;
         tally.0[place] = output;
     }
-
-    #[cfg(feature = "serde")]
-    fn parcel(&self) -> Option<mc_core::cluster::Parcel<Self>> {
-        Some(mc_core::cluster::Parcel::new(self))
-    }
 }
 
-impl Estimator for NestedBalls<'_> {
+impl Estimator for NestedBalls {
     fn conclude(&self, tally: &NestedTally) -> Result<Estimate, Unconverged> {
         Assessment::conclude(self.assess(tally), self.accuracy)
     }

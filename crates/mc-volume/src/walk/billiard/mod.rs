@@ -65,13 +65,12 @@ pub struct Billiard {
 }
 
 /// The positions of [`LANES`] chains. Use it only with the walk that made it.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct BilliardState {
     w: [f64; LANES],
     /// The z of each lane in turn.
     z: Vec<f32>,
-    #[cfg_attr(feature = "serde", serde(skip))]
+    #[serde(skip)]
     workspace: Workspace,
 }
 
