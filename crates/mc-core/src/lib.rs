@@ -9,6 +9,7 @@
 //!   goes both ways.
 //! - [`distance`] says how far a law is from stationary, and [`spectral`] finds eigenvalues.
 //! - Behind features of their names, `finite` analyses a chain exactly, and `diagnostics` judges draws.
+//!   With the latter comes `chains`, which runs any kernel until its chains converge.
 //! - [`verify`] puts claims about chains to the test.
 //!
 //! ```
@@ -33,6 +34,8 @@
 //! ```
 
 pub mod binomial;
+#[cfg(feature = "diagnostics")]
+pub mod chains;
 pub mod cluster;
 #[cfg(feature = "diagnostics")]
 pub mod diagnostics;

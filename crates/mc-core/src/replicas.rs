@@ -122,7 +122,7 @@ fn draw<K: Kernel, T>(
 }
 
 /// Parts of at most `size` that sum to `total`.
-fn stretches(total: u64, size: u64) -> impl Iterator<Item = u64> {
+pub(crate) fn stretches(total: u64, size: u64) -> impl Iterator<Item = u64> {
     (0..total.div_ceil(size)).map(move |part| size.min(total - part * size))
 }
 
