@@ -11,6 +11,7 @@ use rand::RngExt;
 use rapidmix_tests::assert_volume;
 use rapidmix_tests::printed::{Family, Format, Meant};
 use rayon::prelude::*;
+use statrs::function::factorial::ln_factorial;
 
 use crate::{refusal, rows};
 
@@ -117,6 +118,47 @@ fn integers_fractions_and_short_decimals_stay_exact() {
 }
 
 #[test]
+fn long_decimals_that_are_exact_leave_an_ill_conditioned_body_alone() {
+    let powers = DMatrix::from_fn(6, 5, |i, j| {
+        let exact = [20_u64, 21, 25, 26, 28, 29][i].pow(j as u32 + 1);
+        format!("{exact}e-{}", j + 1).parse().unwrap()
+    });
+    assert_eq!(dimension(Body::convex_hull(&powers).unwrap()), 5);
+    let tiny_beside_long = ["100 -2.54321 -0.000004", "0 1 0", "0 0 1"];
+    assert_volume(rows(0, &tiny_beside_long), 2, (5e3 / 2.54321 / 4e-6_f64).ln());
+    let halves = ["-838195.5 1 0", "-560000 0 1", "1398193.5 -1 -1"];
+    assert_eq!(refusal(rows(0, &halves)), Some(Empty));
+}
+
+#[test]
+fn each_column_may_have_its_own_format() {
+    let mut rng = stream(1, 0);
+    let mut points = DMatrix::from_fn(10, 3, |_, _| rng.random::<f64>());
+    for mut point in points.row_iter_mut() {
+        point[2] = 0.3 * point[0] + 0.7 * point[1];
+        for (x, places) in point.iter_mut().zip([6, 6, 8]) {
+            *x = format!("{x:.places$}").parse().unwrap();
+        }
+    }
+    assert_eq!(dimension(Body::convex_hull(&points).unwrap()), 2);
+}
+
+#[test]
+fn rows_less_their_means_are_flat() {
+    let mut rng = stream(1, 0);
+    let mut points = DMatrix::from_fn(12, 3, |_, _| 1000.0 + rng.random::<f64>());
+    points.row_iter_mut().for_each(|mut point| point.add_scalar_mut(-point.mean()));
+    assert_eq!(dimension(Body::convex_hull(&points).unwrap()), 2);
+}
+
+#[test]
+fn stated_digits_reach_large_numbers_that_print_as_integers() {
+    let floors = rows(1, &["1e+06 -1 -1 -1", "-324441 1 0 0", "-619540 0 1 0", "-56018.5 0 0 1"]);
+    assert!(matches!(refusal(floors.clone()), Some(Ambiguous(_))));
+    assert_eq!(dimension(floors.with_digits(Digits::Significant(6))), 0);
+}
+
+#[test]
 fn single_precision_floors_that_sum_to_one_leave_a_point() {
     for floors in [[0.1_f32, 0.3, 0.6], [0.1, 0.2, 0.7]] {
         let mut weights = Polytope::whole_space(3).unwrap();
@@ -180,7 +222,24 @@ fn a_point_is_divided_by_its_first_entry() {
 }
 
 #[test]
-fn points_on_the_moment_curve_span_their_space() {
+fn a_cyclic_polytope_has_the_volume_of_its_simplices() {
     let points = DMatrix::from_fn(28, 14, |i, j| (i as f64 + 1.0).powi(j as i32 + 1));
-    assert_eq!(dimension(Body::convex_hull(&points).unwrap()), 14);
+    let ln_volume = cone_volumes(&mut vec![1.0], 2.0).ln() - ln_factorial(14);
+    assert_volume(Body::convex_hull(&points).unwrap(), 14, ln_volume);
+}
+
+/// By Gale's condition, the facets that miss the first point are the sets of seven adjacent pairs. Each
+/// spans with that point a simplex whose determinant is Vandermonde's.
+fn cone_volumes(chosen: &mut Vec<f64>, next: f64) -> f64 {
+    if chosen.len() == 15 {
+        let gaps = |j: usize| chosen[..j].iter().map(|t| chosen[j] - t).product::<f64>();
+        return (0..15).map(gaps).product();
+    }
+    if next >= 28.0 {
+        return 0.0;
+    }
+    chosen.extend([next, next + 1.0]);
+    let with_pair = cone_volumes(chosen, next + 2.0);
+    chosen.truncate(chosen.len() - 2);
+    with_pair + cone_volumes(chosen, next + 1.0)
 }

@@ -41,6 +41,12 @@ impl Model {
         let mut ending = error.ending().ok_or_else(|| Refusal(error.to_string()))?;
         if error == PrepareError::Unbounded {
             ending.escapes = body.escaping_variable(observer).map(|j| self.names[j].clone());
+            if ending.escapes.is_none() && !observer.cancelled() {
+                ending.message = Some(format!(
+                    "{error} along which its sides are parallel to within their rounding; \
+                     set the digits option to `exact` if they do meet"
+                ));
+            }
         }
         if error == PrepareError::Empty
             && let Some(conflict) = body.conflict(observer)

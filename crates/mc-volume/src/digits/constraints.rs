@@ -1,17 +1,23 @@
 //! The rows of a polytope, each with what its numbers may have lost.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::loss::{JudgedRow, Loss, SolverError, coarsest};
+use super::print::LONG;
+use super::spelling::Spelling;
 use super::survey::{Survey, has_short_coefficients};
 use super::{Digits, Precision, RowId};
 use crate::algebra::row::{CONSTANT, Row};
 use crate::algebra::{Number, Origin};
 
-/// So many sparse balances with mostly whole coefficients are the stoichiometry of a network.
-const NETWORK_BALANCES: usize = 50;
+/// So many balances, in which nearly all variables have whole coefficients, are a reaction network.
+const NETWORK_BALANCES: usize = 20;
 const NETWORK_WHOLE_SHARE: f64 = 0.8;
+/// In one as large as this, even the longest coefficients are definitions, such as those of biomass.
+const GENOME_SCALE: usize = 500;
+/// Beside the rest of its row and of its column, a float this small is what arithmetic left of a zero.
+const RESIDUE: f64 = 1e-14;
 /// Where so few right-hand sides are long, they are optima that were pasted in, and not data.
 const PASTED_OPTIMA: usize = 3;
 /// Two sides of one sum are near if they differ by less than this many times their rounding.
@@ -32,10 +38,10 @@ impl Constraints {
         hull: Option<Precision>,
     ) -> Self {
         // A network's coefficients are definitions, and its solver takes them literally.
-        let has_network = digits == Digits::Auto && has_network(equalities);
+        let has_network = digits == Digits::Auto && has_defined_network(equalities);
         let is_defined = |row: &Row| has_network && row.constant().is_zero();
         let data = equalities.iter().filter(|row| !is_defined(row));
-        let survey = Survey::new(data.chain(inequalities), digits);
+        let survey = Survey::of_constraints(data.chain(inequalities), digits);
         let equality = |row: &Row| match hull {
             Some(precision) if row.is_printed() => fitted(row, precision),
             _ if is_defined(row) => JudgedRow::exact(row.clone()),
@@ -96,6 +102,44 @@ impl Constraints {
         is_any
     }
 
+    /// Counts a float such as cos(π/2) as no better than zero. Returns whether there are any.
+    pub(crate) fn allow_for_residues(&mut self) -> bool {
+        let size = |term: &(usize, Number)| term.1.to_f64().abs();
+        let bound = |row: &Row| RESIDUE * row.terms().iter().map(size).fold(0.0, f64::max);
+        // A column that is tiny throughout is merely in other units.
+        let mut has_units = HashSet::new();
+        for JudgedRow { row, .. } in self.rows().filter(|judged| judged.row.terms().len() > 1) {
+            let bound = bound(row);
+            has_units
+                .extend(row.terms().iter().filter(|term| size(term) > bound).map(|term| term.0));
+        }
+        let mut is_any = false;
+        for judged in self.rows_mut() {
+            let row = judged.row.clone();
+            let error = bound(&row);
+            for (at, term) in row.terms().iter().enumerate() {
+                if size(term) <= error && has_units.contains(&term.0) && is_computed(term.1) {
+                    judged.raise(at, Loss { error, ..Loss::of_float(term.1) });
+                    is_any = true;
+                }
+            }
+        }
+        is_any
+    }
+
+    /// The same rows with only the losses that are beyond doubt, if there are both kinds.
+    pub(crate) fn without_doubts(&self) -> Option<Self> {
+        let losses = || self.rows().flat_map(|judged| judged.losses.iter().flatten());
+        if losses().all(|loss| loss.is_doubtful) || !losses().any(|loss| loss.is_doubtful) {
+            return None;
+        }
+        let mut certain = self.clone();
+        for judged in certain.rows_mut() {
+            judged.losses.iter_mut().for_each(|loss| *loss = loss.filter(|loss| !loss.is_doubtful));
+        }
+        Some(certain)
+    }
+
     /// The same rows without their right-hand sides.
     pub(crate) fn homogeneous(&self) -> Self {
         let mut cone = self.clone();
@@ -138,12 +182,25 @@ impl Constraints {
     }
 }
 
-fn has_network(equalities: &[Row]) -> bool {
+fn is_computed(value: Number) -> bool {
+    matches!(value.origin(), Origin::Decimal | Origin::Rounded)
+        && Spelling::of(value.to_f64()).digits >= LONG
+}
+
+/// Whether the equalities with no right-hand side are a network whose coefficients are exact as given.
+fn has_defined_network(equalities: &[Row]) -> bool {
     let balances = equalities.iter().filter(|row| row.constant().is_zero());
-    let coefficients = balances.clone().flat_map(Row::linear);
-    let whole = coefficients.clone().filter(|term| term.1.origin() == Origin::Whole).count();
-    balances.count() >= NETWORK_BALANCES
-        && whole as f64 >= NETWORK_WHOLE_SHARE * coefficients.count() as f64
+    let count = balances.clone().count();
+    if count < NETWORK_BALANCES {
+        return false;
+    }
+    let mut is_whole: HashMap<usize, bool> = HashMap::new();
+    for &(j, value) in balances.clone().flat_map(Row::linear) {
+        *is_whole.entry(j).or_insert(true) &= value.origin() == Origin::Whole;
+    }
+    let whole = is_whole.values().filter(|&&is_whole| is_whole).count();
+    whole as f64 >= NETWORK_WHOLE_SHARE * is_whole.len() as f64
+        && (count >= GENOME_SCALE || !Survey::of_constraints(balances, Digits::Auto).is_plain())
 }
 
 /// An equality that was fitted to rounded points carries the errors that they gave it.

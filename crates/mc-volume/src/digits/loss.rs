@@ -7,6 +7,10 @@ use crate::algebra::{Number, Origin, ROUNDING};
 
 /// The relative error that a few steps of arithmetic leave in an `f64` before it is printed.
 pub(super) const DOUBLE_ERROR: f64 = 32.0 * ROUNDING;
+/// The same for an `f32`.
+pub(super) const SINGLE_ERROR: f64 = 4.0 * f32::EPSILON as f64;
+/// What subtracting the mean of far-off data can leave in an `f64`, relative to their spread.
+const CANCELLATION: f64 = 1e-12;
 
 /// What a number may have lost.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +27,12 @@ impl Loss {
     pub(crate) fn of_float(value: Number) -> Self {
         let error = DOUBLE_ERROR * value.to_f64().abs();
         Self { error, precision: Precision::Double, is_doubtful: false }
+    }
+
+    /// The same for a coordinate that may be the difference of larger ones, given how far such spread.
+    pub(crate) fn after_cancellation(self, spread: f64) -> Self {
+        let share = if self.precision == Precision::Single { SINGLE_ERROR } else { CANCELLATION };
+        Self { error: self.error + share * spread, ..self }
     }
 
     /// The part that is due to printing the value, and not to computing it.
@@ -107,7 +117,11 @@ impl SolverError {
     pub(crate) fn loss(self, value: Number) -> Option<Loss> {
         let number = matches!(value.origin(), Origin::Decimal | Origin::Rounded)
             .then(|| Spelling::of(value.to_f64()))
-            .filter(|number| number.digits > self.digits.max(12) && !number.is_nudged_by_hand())?;
+            .filter(|number| number.digits > Self::USUAL.digits)
+            // At the last digits of a float, a solver's slip looks like a nudge.
+            .filter(|number| {
+                u32::from(number.digits) >= f64::DIGITS || !number.is_nudged_by_hand()
+            })?;
         let error = (number.size * 10_f64.powi(-i32::from(self.digits))).min(self.most);
         let error = error + 4.0 * DOUBLE_ERROR * number.size;
         Some(Loss { error, precision: Precision::Solver(self.digits), is_doubtful: false })

@@ -4,6 +4,8 @@ use std::io::Write;
 
 /// An `f32` whose mantissa is at least this long is no short binary fraction.
 const SINGLE_BITS: u32 = 14;
+/// One that is this long is no power of a short one either.
+const FULL_SINGLE_BITS: u32 = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spelling {
@@ -66,14 +68,24 @@ impl Spelling {
 
     /// Whether it is an `f32` to the last bit, and too long to be one by chance.
     pub(super) fn is_single(self) -> bool {
-        let bits = f64::MANTISSA_DIGITS - self.size.to_bits().trailing_zeros().min(52);
-        f64::from(self.size as f32) == self.size && bits >= SINGLE_BITS && self.digits >= 9
+        f64::from(self.size as f32) == self.size && self.bits() >= SINGLE_BITS && self.digits >= 9
     }
 
-    /// Whether its mantissa is no mere run of equal bits, as that of 1 + 2⁻²⁰ is.
-    pub(super) fn has_mixed_bits(self) -> bool {
+    /// Whether it shows by itself that `f32`s were used.
+    pub(super) fn is_full_single(self) -> bool {
+        self.is_single() && self.bits() >= FULL_SINGLE_BITS && self.is_unlikely_by_hand()
+    }
+
+    /// The length of its mantissa, without trailing zeros.
+    fn bits(self) -> u32 {
+        f64::MANTISSA_DIGITS - self.size.to_bits().trailing_zeros().min(52)
+    }
+
+    /// Whether, as an `f32`, it is neither a mere run of equal bits, as 1 + 2⁻²⁰ is, nor a whole number
+    /// of eighths.
+    pub(super) fn is_unlikely_by_hand(self) -> bool {
         let bits = (self.size as f32).to_bits() << 9;
-        (bits ^ bits << 1).count_ones() >= 5
+        (bits ^ bits << 1).count_ones() >= 5 && (8.0 * self.size).fract() != 0.0
     }
 
     /// Whether an `f32` prints as this.
@@ -107,7 +119,7 @@ mod tests {
 
     #[test]
     fn singles_are_told_from_short_binary_fractions() {
-        let is_evident = |x: f64| Spelling::of(x).is_single() && Spelling::of(x).has_mixed_bits();
+        let is_evident = |x: f64| Spelling::of(x).is_full_single();
         let values = [f64::from(0.1_f32), 0.1, 1.0 / 1024.0, 1.0 + 0.5_f64.powi(20)];
         assert_eq!(values.map(is_evident), [true, false, false, false]);
     }

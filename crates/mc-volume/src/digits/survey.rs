@@ -1,39 +1,75 @@
 //! How much each number may have lost in print, judged from all of them together.
 
+use std::collections::BTreeMap;
+
 use super::loss::{JudgedRow, Loss};
-use super::print::{DROPPED_ZEROS, LONG, Print, has_floats};
+use super::print::{Belief, DROPPED_ZEROS, LONG, PRINTF, Print, QUORUM, has_floats};
 use super::spelling::Spelling;
 use super::{Digits, FLOAT_DIGITS};
-use crate::algebra::row::Row;
+use crate::algebra::row::{CONSTANT, Row};
 use crate::algebra::{Number, Origin};
 
 /// The coefficients of each row that the survey reads.
 const SAMPLE_PER_ROW: usize = 6;
-/// An integer may be a rounded number only if it is about as large as those that show rounding.
-const INTEGER_REACH: f64 = 100.0;
 
 /// The ways in which the numbers of a body were printed.
 pub(crate) struct Survey {
     digits: Digits,
     /// Those that lose more than an `f64` does.
     prints: Vec<Print>,
+    /// Those of single columns, which a spreadsheet formats one by one.
+    columns: BTreeMap<usize, Vec<Print>>,
     has_floats: bool,
 }
 
 impl Survey {
-    pub(crate) fn new<'a>(rows: impl IntoIterator<Item = &'a Row>, digits: Digits) -> Self {
-        let mut sizes: Vec<f64> = rows.into_iter().flat_map(sample).map(f64::abs).collect();
-        sizes.sort_unstable_by(f64::total_cmp);
-        sizes.dedup();
-        let mut evidence: Vec<Spelling> = sizes.into_iter().map(Spelling::of).collect();
-        evidence.retain(|number| number.digits >= LONG);
-        let has_floats = has_floats(&evidence);
-        let prints = match digits {
-            Digits::Auto => Print::evident(evidence),
-            Digits::Exact => Vec::new(),
-            Digits::Significant(digits) => vec![Print::stated(digits, &evidence)],
+    /// Of coordinates, which may have been rounded to a few places.
+    pub(crate) fn of_points(rows: &[Row], digits: Digits) -> Self {
+        Self::new(rows, digits)
+    }
+
+    /// Of constraints, where numbers with a few fixed places are prices, and exact.
+    pub(crate) fn of_constraints<'a>(
+        rows: impl IntoIterator<Item = &'a Row>,
+        digits: Digits,
+    ) -> Self {
+        let mut survey = Self::new(rows, digits);
+        survey.prints.retain(|print| print.belief != Belief::Prices);
+        survey
+    }
+
+    fn new<'a>(rows: impl IntoIterator<Item = &'a Row>, digits: Digits) -> Self {
+        let mut samples: Vec<(usize, f64)> = rows.into_iter().flat_map(sample).collect();
+        samples.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+        samples.dedup();
+        let mut decimals: Vec<Spelling> = Vec::new();
+        let mut by_column: BTreeMap<usize, Vec<Spelling>> = BTreeMap::new();
+        for equals in samples.chunk_by(|a, b| a.1 == b.1) {
+            let number = Spelling::of(equals[0].1);
+            decimals.push(number);
+            equals.iter().for_each(|&(j, _)| by_column.entry(j).or_default().push(number));
+        }
+        let mut survey = Self {
+            digits,
+            prints: Vec::new(),
+            columns: BTreeMap::new(),
+            has_floats: has_floats(&decimals),
         };
-        Self { digits, prints, has_floats }
+        match digits {
+            Digits::Exact => {}
+            Digits::Significant(digits) => survey.prints.push(Print::stated(digits, &decimals)),
+            Digits::Auto => {
+                survey.prints = Print::evident(&decimals);
+                survey.columns = prints_of_columns(by_column);
+            }
+        }
+        survey
+    }
+
+    /// Whether most of the decimals were plainly rounded.
+    pub(crate) fn is_plain(&self) -> bool {
+        let is_plain = |print: &Print| print.is_general && print.belief == Belief::Rounded;
+        self.has_floats || self.prints.iter().any(is_plain)
     }
 
     /// The row with its losses. A decimal that is one of many floats becomes a float.
@@ -44,9 +80,9 @@ impl Survey {
             Digits::Auto => {}
         }
         let mut judged = JudgedRow::exact(row.clone());
-        if !self.prints.is_empty() {
-            // A short number beside long ones was printed as they were.
-            let prints = sample(row).filter_map(|value| self.print_of(Spelling::of(value)));
+        if !self.prints.is_empty() || !self.columns.is_empty() {
+            let prints =
+                sample(row).filter_map(|(_, size)| claimant(&self.prints, Spelling::of(size)));
             judged = self.with_losses(row, prints.min_by_key(|print| print.precision.digits()));
         }
         if self.has_floats && row.terms().iter().any(|term| is_short_float(term.1)) {
@@ -56,47 +92,63 @@ impl Survey {
         judged
     }
 
-    fn print_of(&self, number: Spelling) -> Option<&Print> {
-        self.prints.iter().find(|print| print.claims(number))
-    }
-
-    /// `context` is the print of the row's long numbers. Without one, only its constant can be rounded.
+    /// `context` is the print of the row's long numbers, if its sample has any.
     fn with_losses(&self, row: &Row, context: Option<&Print>) -> JudgedRow {
         let mut judged = JudgedRow::exact(row.clone());
-        let first = if context.is_some() { 0 } else { row.linear().len() };
-        for (at, &(_, value)) in row.terms().iter().enumerate().skip(first) {
-            if let Some(loss) = self.loss(value, context) {
-                judged.raise(at, loss);
-            }
+        for (at, &(j, value)) in row.terms().iter().enumerate() {
+            let column = self.columns.get(&j);
+            let size = value.to_f64().abs();
+            let losses = match value.origin() {
+                Origin::Decimal | Origin::Rounded if context.is_some() || column.is_some() => {
+                    let number = Spelling::of(size);
+                    let own = column.and_then(|prints| claimant(prints, number));
+                    [self.loss(number, context), own.map(|print| print.loss(number))]
+                }
+                Origin::Whole if size >= 10_f64.powi(LONG.into()) => {
+                    let number = Spelling::of(size);
+                    [self.prints.iter().find_map(|print| print.loss_of_integer(number)), None]
+                }
+                _ => continue,
+            };
+            losses.into_iter().flatten().for_each(|loss| judged.raise(at, loss));
         }
         judged
     }
 
-    fn loss(&self, value: Number, context: Option<&Print>) -> Option<Loss> {
-        let size = value.to_f64().abs();
-        match value.origin() {
-            Origin::Decimal | Origin::Rounded => {
-                let number = Spelling::of(size);
-                let context =
-                    context.filter(|print| self.digits != Digits::Auto || print.admits(number));
-                Some(self.print_of(number).or(context)?.loss(number))
-            }
-            Origin::Whole if size >= 10_f64.powi(LONG.into()) => {
-                let number = Spelling::of(size);
-                let print = self.print_of(number)?;
-                (size <= INTEGER_REACH * print.largest).then(|| print.loss(number))
-            }
-            _ => None,
-        }
+    fn loss(&self, number: Spelling, context: Option<&Print>) -> Option<Loss> {
+        // A short number beside long ones was printed as they were.
+        let is_shared = |print: &&Print| {
+            self.digits != Digits::Auto || (print.is_general && print.admits(number))
+        };
+        Some(claimant(&self.prints, number).or(context.filter(is_shared))?.loss(number))
     }
 }
 
-/// Some of the decimals of a row, and its constant if that is one.
-fn sample(row: &Row) -> impl Iterator<Item = f64> {
-    let is_decimal = |value: &Number| matches!(value.origin(), Origin::Decimal | Origin::Rounded);
-    let coefficients = row.linear().iter().map(|term| term.1).filter(is_decimal);
-    let constant = Some(row.constant()).filter(is_decimal);
-    coefficients.take(SAMPLE_PER_ROW).chain(constant).map(Number::to_f64)
+/// Exact powers of short numbers also have a length for each column, but then the first ones are short.
+fn prints_of_columns(columns: BTreeMap<usize, Vec<Spelling>>) -> BTreeMap<usize, Vec<Print>> {
+    let mut printed = BTreeMap::new();
+    let mut short = 0;
+    for (j, decimals) in columns.into_iter().filter(|(_, decimals)| decimals.len() >= QUORUM) {
+        let mut prints = Print::evident(&decimals);
+        prints.retain(|print| print.is_general && print.belief == Belief::Rounded);
+        short +=
+            usize::from(decimals.iter().all(|number| number.digits < PRINTF) && prints.is_empty());
+        printed.extend((!prints.is_empty()).then_some((j, prints)));
+    }
+    if QUORUM * short >= printed.len() { BTreeMap::new() } else { printed }
+}
+
+fn claimant(prints: &[Print], number: Spelling) -> Option<&Print> {
+    prints.iter().find(|print| print.claims(number))
+}
+
+/// The column and the size of some of the decimals of a row, and of its constant if that is one.
+fn sample(row: &Row) -> impl Iterator<Item = (usize, f64)> {
+    let is_decimal =
+        |term: &(usize, Number)| matches!(term.1.origin(), Origin::Decimal | Origin::Rounded);
+    let coefficients = row.linear().iter().copied().filter(is_decimal);
+    let constant = Some((CONSTANT, row.constant())).filter(is_decimal);
+    coefficients.take(SAMPLE_PER_ROW).chain(constant).map(|(j, value)| (j, value.to_f64().abs()))
 }
 
 /// Whether a row's coefficients are all short, as those of a model's objective are.

@@ -44,14 +44,16 @@ impl Flat {
             .iter()
             .map(|generator| Row::new(generator.iter().copied().enumerate()))
             .collect();
-        let survey = Survey::new(&rows, digits);
+        let survey = Survey::of_points(&rows, digits);
         let judged: Vec<JudgedRow> =
             rows.into_iter().map(|row| with_floats(survey.judge(&row))).collect();
 
         let mut is_close = false;
         if judged.iter().any(|row| !row.losses.is_empty()) {
             let units = units(&generators);
-            match verdict(&judged, &units, digits, observer)? {
+            let spreads = spreads(&generators);
+            let scaled = |row: &JudgedRow| after_cancellation(row, &spreads).scaled(&units);
+            match verdict(&judged, scaled, size, digits, observer)? {
                 Verdict::Meant(forms, coincidence) => {
                     flat.restrict(&forms, &units).ok_or(BodyError::Ambiguous(coincidence))?;
                     flat.coincidence = Some(coincidence);
@@ -109,6 +111,23 @@ fn with_floats(mut judged: JudgedRow) -> JudgedRow {
     judged
 }
 
+/// Half the range of each coordinate.
+fn spreads(generators: &[Vec<Number>]) -> Vec<f64> {
+    let spread = |j: usize| {
+        let values = generators.iter().map(|generator| generator[j].to_f64());
+        values.clone().fold(f64::MIN, f64::max) / 2.0 - values.fold(f64::MAX, f64::min) / 2.0
+    };
+    (0..generators.first().map_or(0, Vec::len)).map(spread).collect()
+}
+
+fn after_cancellation(judged: &JudgedRow, spreads: &[f64]) -> JudgedRow {
+    let mut widened = judged.clone();
+    for (loss, &(j, _)) in widened.losses.iter_mut().zip(judged.row.terms()) {
+        *loss = loss.map(|loss| loss.after_cancellation(spreads[j]));
+    }
+    widened
+}
+
 /// For each coordinate, a power of two that undoes its unit.
 fn units(generators: &[Vec<Number>]) -> Vec<Number> {
     let size = generators.first().map_or(0, Vec::len);
@@ -124,11 +143,11 @@ fn units(generators: &[Vec<Number>]) -> Vec<Number> {
 /// The forms of the dependence among the generators that rounding has hidden, if there is one.
 fn verdict(
     judged: &[JudgedRow],
-    units: &[Number],
+    scaled: impl Fn(&JudgedRow) -> JudgedRow,
+    size: usize,
     digits: Digits,
     observer: &dyn Observer,
 ) -> Result<Verdict<Vec<Option<Row>>>, BodyError> {
-    let size = units.len();
     let propose = |generators: &[JudgedRow], scale: f64| {
         let rows: Vec<&JudgedRow> = generators.iter().collect();
         let dependence = Dependence::new(&rows, size, scale, observer)?;
@@ -139,11 +158,11 @@ fn verdict(
     };
     // Most bodies are full-dimensional, and a few generators show it.
     let few = judged.iter().step_by((judged.len() / (size + 4)).max(1)).take(size + 4);
-    let few: Vec<JudgedRow> = few.map(|row| row.scaled(units)).collect();
+    let few: Vec<JudgedRow> = few.map(&scaled).collect();
     let spanned = Dependence::new(&few.iter().collect::<Vec<_>>(), size, 1.0, observer)?;
     if spanned.is_some_and(|dependence| dependence.independent.len() == size) {
         return Ok(Verdict::Literal { is_close: false });
     }
-    let all: Vec<JudgedRow> = judged.iter().map(|row| row.scaled(units)).collect();
+    let all: Vec<JudgedRow> = judged.iter().map(scaled).collect();
     Ok(decide(digits, |scale| propose(&all, scale))?)
 }

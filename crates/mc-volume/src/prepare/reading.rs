@@ -42,10 +42,12 @@ pub(super) fn frame(
 
     if !margins.has_room {
         let mut flat = reading.flattened(outcome.is_ok())?;
-        // Where the alternative is no answer at all, a solver's full tolerance is allowed.
+        // Where the alternative is no answer at all, a solver's full tolerance is allowed, and residues.
         if flat.is_none() && outcome.is_err() && polytope.digits == Digits::Auto {
             let mut lenient = Reading::new(polytope, observer);
-            if lenient.constraints.allow_for(SolverError::WORST, |_| true) {
+            let has_optima = lenient.constraints.allow_for(SolverError::WORST, |_| true);
+            let has_residues = lenient.constraints.allow_for_residues();
+            if has_optima || has_residues {
                 flat = lenient.flattened(false)?;
             }
         }
@@ -158,6 +160,12 @@ impl<'a> Reading<'a> {
         has_answer: bool,
     ) -> Result<Option<(Constraints, Coincidence)>, PrepareError> {
         let Some(loss) = self.constraints.coarsest() else { return Ok(None) };
+        // Numbers that may be exact raise no question where the others explain the body.
+        if let Some(constraints) = self.constraints.without_doubts()
+            && let Some(meant) = (Self { constraints, ..*self }).flattened(has_answer)?
+        {
+            return Ok(Some(meant));
+        }
         let mut was_empty = false;
         let verdict = decide(self.given.digits, |scale| {
             match hull::tight_rows(&self.blurred(&self.constraints, scale), self.observer) {
