@@ -5,6 +5,7 @@
 //!   One seed gives one answer at any thread count, and on a [`cluster`].
 //! - An [`Estimate`] is a size on the log scale, with its interval and its [`Guarantee`].
 //! - An [`outcome`] says how a request ended, and a run that stops short names its phase and cause.
+//! - [`smc`] counts and draws by sequential Monte Carlo.
 //! - [`product`] turns a sampler into a counter, with proved sample sizes, and [`self_reducible`]
 //!   goes both ways.
 //! - [`distance`] says how far a law is from stationary, and [`spectral`] finds eigenvalues.
@@ -60,7 +61,9 @@ pub mod smc;
 pub mod spectral;
 mod spread;
 mod stream;
+mod unconverged;
 pub mod verify;
+mod work;
 
 pub use driver::Run;
 pub use estimate::{Accuracy, AccuracyError, Estimate, Guarantee};
@@ -72,3 +75,5 @@ pub use replicas::Schedule;
 pub use rows::Rows;
 pub use spread::{Moments, Uncertainty};
 pub use stream::{Stream, stream};
+pub use unconverged::Unconverged;
+pub use work::Work;
