@@ -1,11 +1,15 @@
-//! Perfect samples by coupling from the past (Propp and Wilson).
+//! Perfect samples by coupling from the past (Propp and Wilson, 1996, Random Structures & Algorithms 9).
 
-use mc_core::{RandomMap, stream};
+use mc_core::{Observer, RandomMap, stream};
 use rand::Rng;
 
 use crate::CouplingError;
 
-/// A chain on sets of states that follows every copy of a [`RandomMap`] at once (Huber).
+/// The steps between two questions to the observer.
+const STEPS_PER_CHECK: u64 = 256;
+
+/// A chain on sets of states that follows every copy of a [`RandomMap`] at once (Huber, 1998,
+/// doi:10.1145/276698.276709).
 pub trait BoundingChain {
     /// The chain that is bounded.
     type Map: RandomMap;
@@ -19,7 +23,7 @@ pub trait BoundingChain {
     fn everything(&self) -> Self::Set;
 
     /// Replaces the set by one that holds the image of each of its states under this noise.
-    fn apply(&self, set: &mut Self::Set, noise: &<Self::Map as RandomMap>::Noise);
+    fn propagate(&self, set: &mut Self::Set, noise: &<Self::Map as RandomMap>::Noise);
 
     /// The state in the set, if it has only one.
     fn only_state(&self, set: Self::Set) -> Option<<Self::Map as mc_core::Kernel>::State>;
@@ -47,7 +51,7 @@ impl<K: Monotone<State: PartialEq>> BoundingChain for Sandwich<K> {
         self.0.extremes()
     }
 
-    fn apply(&self, set: &mut Self::Set, noise: &K::Noise) {
+    fn propagate(&self, set: &mut Self::Set, noise: &K::Noise) {
         set.iter_mut().for_each(|state| self.0.apply(state, noise));
     }
 
@@ -76,14 +80,28 @@ pub fn perfect_sample<B: BoundingChain, R: Rng + ?Sized>(
     max_steps: u64,
     rng: &mut R,
 ) -> Result<<B::Map as mc_core::Kernel>::State, CouplingError> {
+    perfect_sample_observed(chain, max_steps, &(), rng)
+}
+
+/// [`perfect_sample`], which an observer may stop. As with `max_steps`, do not just try again.
+pub fn perfect_sample_observed<B: BoundingChain, R: Rng + ?Sized>(
+    chain: &B,
+    max_steps: u64,
+    observer: &dyn Observer,
+    rng: &mut R,
+) -> Result<<B::Map as mc_core::Kernel>::State, CouplingError> {
     let seed = rng.next_u64();
     // Stretch k covers the 2ᵏ steps before stretch k − 1.
     for earliest in 0..max_steps.saturating_add(1).ilog2() {
         let mut set = chain.everything();
         for stretch in (0..=earliest).rev() {
             let mut noise = stream(seed, stretch.into());
-            (0..1_u64 << stretch)
-                .for_each(|_| chain.apply(&mut set, &chain.map().noise(&mut noise)));
+            for step in 0..1_u64 << stretch {
+                if step.is_multiple_of(STEPS_PER_CHECK) {
+                    observer.check()?;
+                }
+                chain.propagate(&mut set, &chain.map().noise(&mut noise));
+            }
         }
         if let Some(state) = chain.only_state(set) {
             return Ok(state);

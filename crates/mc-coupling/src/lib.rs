@@ -40,7 +40,9 @@ pub use mc_core;
 
 pub use contraction::Contraction;
 pub use coupling::{Coupling, SharedNoise, State};
-pub use from_the_past::{BoundingChain, Monotone, Sandwich, perfect_sample};
+pub use from_the_past::{
+    BoundingChain, Monotone, Sandwich, perfect_sample, perfect_sample_observed,
+};
 pub use hypercube::{Corner, Curves, Hypercube};
 pub use lagged::{Lagged, LaggedTimes};
 pub use marginals::check_marginals;

@@ -142,3 +142,12 @@ fn copies_that_do_not_meet_are_never_dropped() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_perfect_sample_can_be_stopped() {
+    let cube = Sandwich(Hypercube::new(1000).unwrap());
+    let at_once = mc_core::Deadline::after(std::time::Duration::ZERO);
+    let outcome =
+        mc_coupling::perfect_sample_observed(&cube, u64::MAX, &at_once, &mut stream(0, 0));
+    assert_eq!(outcome, Err(mc_core::Cancelled.into()));
+}

@@ -153,7 +153,7 @@ impl BoundingChain for Bounding<'_> {
         (self.problem.any_assignment(), false)
     }
 
-    fn apply(&self, (coloring, is_alone): &mut Self::Set, &seed: &u64) {
+    fn propagate(&self, (coloring, is_alone): &mut Self::Set, &seed: &u64) {
         *is_alone |= self.run(coloring, seed);
     }
 

@@ -49,7 +49,7 @@ pub(super) fn coalescence(trial: &mut Trial) -> Outcome {
         let strays_in_one_step = |rng: &mut Stream| {
             let noise = chain.noise(rng);
             let mut set = chain.everything();
-            BoundingChain::apply(&chain, &mut set, &noise);
+            chain.propagate(&mut set, &noise);
             let only = chain.only_state(set)?;
             let mut images = all.clone();
             images.iter_mut().for_each(|coloring| RandomMap::apply(&chain, coloring, &noise));
