@@ -1,15 +1,16 @@
 //! Volumes, and the words for any estimate.
 
+use mc_core::outcome::{Facts, Status};
 use mc_core::{Accuracy, Estimate};
-use mc_volume::VolumeError;
+use mc_volume::{Setting, VolumeSummary};
 use pyo3::prelude::*;
 use pythonize::pythonize;
 
-use crate::error::{Outcome, choice, invalid};
+use crate::error::{Outcome, choice, invalid, unmet};
 use crate::model::Model;
 use crate::run::Settings;
 
-/// Gives the estimate, if there is one, the setting, and any note on rounded numbers.
+/// Gives the keys of the library's JSON.
 #[pyfunction]
 pub(crate) fn volume<'py>(
     py: Python<'py>,
@@ -20,22 +21,49 @@ pub(crate) fn volume<'py>(
 ) -> Outcome<Bound<'py, PyAny>> {
     let (method, accuracy) =
         (choice("method", method)?, Accuracy::try_from(accuracy).map_err(invalid)?);
-    let model = Model(model.0.clone());
-    let (known, shortfall) = run.execute_owned(py, move |run| {
-        let body = model.0.body().map_err(invalid)?;
-        let (estimate, setting, shortfall) = match mc_volume::volume(&body, method, accuracy, run) {
-            Ok(volume) => (Some(volume.estimate), volume.setting, None),
-            Err(VolumeError::Unconverged { cause, partial, setting }) => {
-                (partial, setting, Some(cause.to_string()))
-            }
-            Err(VolumeError::Prepare(error)) => {
-                return Err(model.explain(&body, error, run.observer));
-            }
-        };
-        let note = setting.coincidence.map(|coincidence| model.0.note(&coincidence).text);
-        Ok(((estimate, setting, note), shortfall))
-    })?;
-    Ok((pythonize(py, &known)?, shortfall))
+    let model = model.0.clone();
+    let (ending, summary) =
+        run.execute_owned(py, move |run| model.volume(method, accuracy, run).map_err(invalid))?;
+    if summary.estimate.is_none() {
+        return Err(unmet(ending));
+    }
+    Ok((pythonize(py, &summary)?, ending.message))
+}
+
+/// The attributes of `rapidmix.Volume`.
+#[derive(FromPyObject)]
+pub(crate) struct Measured {
+    ln_volume: f64,
+    ln_interval: [f64; 2],
+    confidence: f64,
+    guarantee: String,
+    dimension: usize,
+    ambient_dimension: usize,
+    method: String,
+    approximate_equalities: bool,
+    note: Option<String>,
+}
+
+/// The lines that sum up a volume.
+#[pyfunction]
+pub(crate) fn describe_volume(volume: Measured) -> PyResult<Vec<(String, String)>> {
+    let Measured { ln_interval, confidence, dimension, ambient_dimension, .. } = volume;
+    let guarantee = choice("guarantee", &volume.guarantee)?;
+    let setting = Setting {
+        dimension,
+        ambient_dimension,
+        method: choice("method", &volume.method)?,
+        approximate_equalities: volume.approximate_equalities,
+        coincidence: None,
+    };
+    let summary = VolumeSummary {
+        status: Status::Ok,
+        estimate: Some(Estimate { ln_value: volume.ln_volume, ln_interval, confidence, guarantee }),
+        setting: Some(setting),
+        variables: ambient_dimension,
+        note: volume.note,
+    };
+    Ok(summary.facts().into_iter().map(|fact| (fact.label, fact.text)).collect())
 }
 
 #[pyfunction]

@@ -25,6 +25,7 @@ pub mod estimator;
 mod generators;
 mod prepare;
 pub mod sample;
+mod summary;
 mod volume;
 pub mod walk;
 mod wire;
@@ -37,5 +38,6 @@ pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit
 pub use digits::{Coincidence, Digits, ParseDigitsError, Precision, RowId};
 pub use generators::{Generators, MAX_GENERATED_VARIABLES};
 pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared, Relaxation};
+pub use summary::VolumeSummary;
 pub use volume::{Setting, Volume, VolumeError, VolumeMethod, volume};
 pub use wire::PLANS;

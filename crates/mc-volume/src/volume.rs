@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use mc_core::outcome::{Cause, Ending, Failure, Phase};
 use mc_core::{Accuracy, Estimate, Run};
 
 use crate::estimator::{
@@ -83,6 +84,17 @@ pub enum VolumeError {
         /// What was measured, and how.
         setting: Setting,
     },
+}
+
+impl Failure for VolumeError {
+    fn ending(&self) -> Option<Ending> {
+        match self {
+            Self::Prepare(error) => error.ending(),
+            Self::Unconverged { cause, .. } => {
+                Some(Ending::unconverged(Phase::Estimation, Cause::OutOfReach, cause))
+            }
+        }
+    }
 }
 
 /// Prepares a body and measures it, on the current thread pool.

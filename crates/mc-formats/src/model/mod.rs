@@ -14,6 +14,7 @@ mod explanation;
 mod network;
 mod sbml;
 mod table;
+mod volume;
 mod xml;
 
 use mc_volume::mc_core::Observer;

@@ -10,6 +10,7 @@ from ._arrays import Floats, Matrix, Path
 from ._graph import Graph
 from ._result import Guarantee, Range
 from ._run import Run
+from ._volume import Volume
 
 __all__ = [
     "VERSION",
@@ -22,6 +23,7 @@ __all__ = [
     "check_graph",
     "count_colorings",
     "describe_estimate",
+    "describe_volume",
     "graph_of_adjacency",
     "graph_of_matrix",
     "is_prime",
@@ -107,9 +109,8 @@ class Worker:
     def __new__(cls, plan: bytes) -> Worker: ...
     def run(self, orders: list[bytes]) -> list[bytes]: ...
 
-def volume(
-    model: Model, method: str, accuracy: Range, run: Run
-) -> _Outcome[tuple[_Fields | None, _Fields, str | None]]: ...
+def volume(model: Model, method: str, accuracy: Range, run: Run) -> _Outcome[_Fields]: ...
+def describe_volume(volume: Volume) -> list[tuple[str, str]]: ...
 def describe_estimate(
     ln_value: float, ln_interval: Range, confidence: float, guarantee: str
 ) -> str: ...

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Literal
 
 from numpy.typing import ArrayLike
@@ -48,12 +48,9 @@ class Volume(Record):
         return exp(self.ln_interval[0]), exp(self.ln_interval[1])
 
     def _facts(self) -> Iterator[tuple[str, object]]:
-        estimate = (self.ln_volume, self.ln_interval, self.confidence, self.guarantee)
-        hull = f" of {self.ambient_dimension}, measured within the affine hull"
-        yield "volume", _native.describe_estimate(*estimate)
-        yield "dimension", f"{self.dimension}{hull * (self.dimension < self.ambient_dimension)}"
-        yield "note", self.note
-        yield "method", self.method
+        # The interval and the logarithm are attributes.
+        facts = _native.describe_volume(self)
+        yield from (fact for fact in facts if fact[0] not in ("interval", "ln volume"))
         yield "seed", self.seed
 
 
@@ -116,8 +113,5 @@ def volume(
     with Run(seed, threads, time_limit, progress, executor) as run:
         model = load(body, given, digits, run)
         known, shortfall = _native.volume(model, method, (error, confidence), run)
-    estimate, setting, note = known
-    if estimate is None:
-        return settle(None, shortfall)
-    found = Volume(estimate.pop("ln_value"), **estimate, **setting, seed=run.seed, note=note)
-    return settle(found, shortfall)
+    known.update(seed=run.seed, ln_interval=tuple(known["ln_interval"]))
+    return settle(Volume(**{field.name: known[field.name] for field in fields(Volume)}), shortfall)
