@@ -24,6 +24,11 @@ fn pages() -> Vec<String> {
     paths.map(|path| fs::read_to_string(path).unwrap()).collect()
 }
 
+/// The examples of the last release, which must keep working.
+fn released_page() -> String {
+    fs::read_to_string(workspace().join("tests/data/release/commands.md")).unwrap()
+}
+
 /// The fenced blocks in a language.
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
@@ -160,7 +165,7 @@ fn is_sound(words: &[&str], page: &str) -> bool {
 #[test]
 fn every_command_works_and_prints_what_is_shown() {
     let mut compared = 0;
-    for page in pages() {
+    for page in pages().into_iter().chain([released_page()]) {
         let scratch = tempfile::tempdir().unwrap();
         copy(&workspace().join("tests/data"), &scratch.path().join("tests/data"));
         for (command, shown) in examples(&page) {

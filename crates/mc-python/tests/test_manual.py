@@ -3,15 +3,18 @@
 import doctest
 import re
 
+import pytest
+
 import rapidmix
 
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def test_the_manual(data, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["docs/python.md", "tests/data/release/python.md"])
+def test_the_manual(page, data, tmp_path, monkeypatch):
     (tmp_path / "tests").symlink_to(data.parent)
     monkeypatch.chdir(tmp_path)
-    manual = data.parents[1] / "docs" / "python.md"
+    manual = data.parents[1] / page
     examples = "\n".join(re.findall(r"```pycon\n(.*?)```", manual.read_text("utf-8"), re.DOTALL))
     test = doctest.DocTestParser().get_doctest(examples, {}, manual.name, str(manual), 0)
     failed, attempted = doctest.DocTestRunner(optionflags=FLAGS).run(test)
