@@ -8,9 +8,10 @@ use mc_formats::output::write_whole;
 use toml_edit::{DocumentMut, InlineTable, value};
 
 /// The files of a new crate, in which `mc-template` and `mc_template` stand for its name.
-const CRATE: [(&str, &str); 4] = [
+const CRATE: [(&str, &str); 5] = [
     ("Cargo.toml", include_str!("../templates/Cargo.toml.in")),
     ("src/lib.rs", include_str!("../templates/lib.rs.in")),
+    ("src/derangements.rs", include_str!("../templates/derangements.rs.in")),
     ("src/claims.rs", include_str!("../templates/claims.rs.in")),
     ("tests/conformance.rs", include_str!("../templates/conformance.rs.in")),
 ];

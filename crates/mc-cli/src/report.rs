@@ -3,13 +3,31 @@
 use std::fmt::{self, Display};
 
 use mc_core::Run;
-use mc_core::outcome::{Ending, Status};
+use mc_core::outcome::{Ending, Facts, Status};
 use serde::{Serialize, Serializer};
 
 /// What a command knows when it ends, whether or not that meets the request.
 pub(crate) trait Findings: Serialize {
     /// The lines for people.
     fn write(&self, f: &mut fmt::Formatter<'_>, status: Status) -> fmt::Result;
+}
+
+/// Findings that their library has worded.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(crate) struct Worded<F>(F);
+
+impl<F: Facts + Serialize> Findings for Worded<F> {
+    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
+        self.0.facts().iter().try_for_each(|fact| writeln!(f, "{fact}"))
+    }
+}
+
+impl<F> Report<Worded<F>> {
+    /// The report of a run that a library has summed up.
+    pub(crate) fn of((ending, findings): (Ending, F), run: &Run) -> Self {
+        Self::new(ending, Worded(findings)).with_seed(run.seed)
+    }
 }
 
 /// An answer for each input. Only a file of graphs has several.

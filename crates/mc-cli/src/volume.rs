@@ -1,16 +1,13 @@
 //! `rapidmix volume`.
 
-use std::fmt;
-
 use anyhow::Context;
 use clap::{Args, ValueEnum};
 use mc_core::Run;
-use mc_core::outcome::{Facts, Status};
 use mc_volume::{VolumeMethod, VolumeSummary};
 
 use crate::closeness::AccuracyArguments;
 use crate::model_file::ModelFile;
-use crate::report::{Findings, Report};
+use crate::report::{Report, Worded};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,7 +30,10 @@ enum MethodName {
     Rejection,
 }
 
-pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<VolumeSummary>> {
+pub(crate) fn run(
+    arguments: &Arguments,
+    run: &Run,
+) -> anyhow::Result<Report<Worded<VolumeSummary>>> {
     let accuracy = arguments.accuracy.get()?;
     let method = match arguments.method {
         MethodName::Auto => VolumeMethod::Auto,
@@ -42,12 +42,5 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<Vol
     };
     let (model, _) = arguments.file.read()?;
     let measured = model.volume(method, accuracy, run);
-    let (ending, summary) = measured.with_context(|| arguments.file.body.display().to_string())?;
-    Ok(Report::new(ending, summary).with_seed(run.seed))
-}
-
-impl Findings for VolumeSummary {
-    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
-        self.facts().iter().try_for_each(|fact| writeln!(f, "{fact}"))
-    }
+    Ok(Report::of(measured.with_context(|| arguments.file.body.display().to_string())?, run))
 }

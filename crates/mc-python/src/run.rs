@@ -6,14 +6,20 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use mc_core::outcome::Ending;
 use mc_core::{Cancelled, Deadline, GRACE, Observer, Run};
 use pyo3::prelude::*;
+use pythonize::pythonize;
+use serde::Serialize;
 
 use crate::cluster::Remote;
-use crate::error::failed;
+use crate::error::{Outcome, failed, unmet};
 use crate::pool;
 
 const TICK: Duration = Duration::from_millis(50);
+
+/// The keys of a result's JSON, and why it is less than was asked.
+pub(crate) type Found<'py> = Outcome<Bound<'py, PyAny>>;
 
 /// The attributes of `rapidmix._run.Run`.
 #[derive(FromPyObject)]
@@ -122,7 +128,19 @@ impl Settings {
         self.execute_under(py, self.watch(), job)
     }
 
-    /// The same, with an observer that the job knows.
+    /// The same, for a job whose library says how it ended and what it found.
+    pub(crate) fn sum_up<'py, T: Serialize + Send + 'static>(
+        &self,
+        py: Python<'py>,
+        job: impl FnOnce(&Run) -> PyResult<(Ending, T)> + Send + 'static,
+    ) -> Found<'py> {
+        match self.execute_owned(py, job)? {
+            (ending, _) if ending.status.has_no_answer() => Err(unmet(ending)),
+            (ending, found) => Ok((pythonize(py, &found)?, ending.complaint().map(String::from))),
+        }
+    }
+
+    /// As `execute_owned`, with an observer that the job knows.
     pub(crate) fn execute_under<T: Send + 'static>(
         &self,
         py: Python,

@@ -4,11 +4,10 @@ use mc_core::outcome::{Facts, Status};
 use mc_core::{Accuracy, Estimate};
 use mc_volume::{Setting, VolumeSummary};
 use pyo3::prelude::*;
-use pythonize::pythonize;
 
-use crate::error::{Outcome, choice, invalid, unmet};
+use crate::error::{choice, invalid};
 use crate::model::Model;
-use crate::run::Settings;
+use crate::run::{Found, Settings};
 
 /// Gives the keys of the library's JSON.
 #[pyfunction]
@@ -18,16 +17,11 @@ pub(crate) fn volume<'py>(
     method: &str,
     accuracy: (f64, f64),
     run: Settings,
-) -> Outcome<Bound<'py, PyAny>> {
+) -> Found<'py> {
     let (method, accuracy) =
         (choice("method", method)?, Accuracy::try_from(accuracy).map_err(invalid)?);
     let model = model.0.clone();
-    let (ending, summary) =
-        run.execute_owned(py, move |run| model.volume(method, accuracy, run).map_err(invalid))?;
-    if summary.estimate.is_none() {
-        return Err(unmet(ending));
-    }
-    Ok((pythonize(py, &summary)?, ending.message))
+    run.sum_up(py, move |run| model.volume(method, accuracy, run).map_err(invalid))
 }
 
 /// The attributes of `rapidmix.Volume`.

@@ -113,5 +113,7 @@ def volume(
     with Run(seed, threads, time_limit, progress, executor) as run:
         model = load(body, given, digits, run)
         known, shortfall = _native.volume(model, method, (error, confidence), run)
+    if known["ln_volume"] is None:
+        return settle(None, shortfall)
     known.update(seed=run.seed, ln_interval=tuple(known["ln_interval"]))
     return settle(Volume(**{field.name: known[field.name] for field in fields(Volume)}), shortfall)
