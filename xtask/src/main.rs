@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "its tables are its output")]
 
 mod bench;
+mod checkout;
 mod claims;
 mod corpus;
 mod new_chain;
@@ -10,7 +11,8 @@ mod verify;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use checkout::workspace;
 use clap::Parser;
 
 #[derive(Parser)]
@@ -25,16 +27,6 @@ enum Task {
     Bench(bench::Bench),
     /// Check the files in a folder and its subfolders against their tables of right answers
     Corpus { folder: PathBuf },
-}
-
-/// The root of the checkout that holds the current folder.
-///
-/// A path fixed at compile time would not do: cargo does not rebuild a checkout that was copied.
-fn workspace() -> Result<PathBuf> {
-    let current = std::env::current_dir()?;
-    let root = current.ancestors().find(|folder| folder.join("xtask/Cargo.toml").is_file());
-    root.map(PathBuf::from)
-        .with_context(|| format!("{} is not inside a checkout of rapidmix", current.display()))
 }
 
 fn main() -> Result<()> {

@@ -31,6 +31,7 @@ mod bits;
 pub mod bounds;
 mod comparison;
 mod decision;
+mod error;
 mod field;
 mod mean;
 mod plan;
@@ -43,12 +44,13 @@ mod specification;
 
 /// Re-exported, so that this crate is the only dependency that a program needs.
 pub use mc_core;
-use mc_core::outcome::{Cause, Ending, Failure, Phase};
 
 pub use algorithm::Algorithm;
 pub use bits::BitSource;
 pub use comparison::{Comparison, DEFAULT_MAX_TRIALS, Goal};
 pub use decision::Decision;
+use error::require;
+pub use error::{AmplifyError, MAX_SEED_BITS};
 pub use mean::MeanPlan;
 pub use num_bigint::BigUint;
 pub use plan::{MAX_TRIALS, Plan};
@@ -56,62 +58,4 @@ pub use probability::Probability;
 pub use range::Range;
 pub use scheme::Scheme;
 pub use seed::Seed;
-pub use specification::{Fallibility, MAX_SEED_BITS, Specification};
-
-/// Why an error cannot be reduced as asked.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum AmplifyError {
-    /// A seed has no bits, or more than [`MAX_SEED_BITS`].
-    #[error("a seed must have from 1 to {MAX_SEED_BITS} bits, not {0}")]
-    SeedBits(usize),
-    /// A one-sided error is outside [0, 1).
-    #[error("a one-sided base error must be at least 0 and below 1, not {0}")]
-    OneSided(f64),
-    /// A two-sided error is outside [0, ½).
-    #[error(
-        "a two-sided base error must be at least 0 and below 1/2 for a majority to help, not {0}"
-    )]
-    TwoSided(f64),
-    /// A target is not a probability above 0.
-    #[error("the target error must be above 0 and at most 1, not {0}")]
-    Target(f64),
-    /// A scheme would need more trials than it can make.
-    #[error("it would need more than {0} trials")]
-    TooManyTrials(u64),
-    /// The classical rule does not apply.
-    #[error("the 7k rule needs a base error of at most 1/100, not {0}")]
-    BaseErrorTooLarge(f64),
-    /// The plan was made for another algorithm.
-    #[error("the plan was made for another seed length or base error")]
-    Mismatch,
-    /// An argument is out of range. It holds the condition that fails.
-    #[error("{0}")]
-    Argument(&'static str),
-    /// A function whose mean is wanted gave this value.
-    #[error("the function must lie between 0 and 1, but gave {0}")]
-    Value(f64),
-    /// A finite source ran out, after this many bits.
-    #[error("the random bits ran out after {0}")]
-    OutOfBits(u64),
-    /// The observer stopped the run.
-    #[error(transparent)]
-    Cancelled(#[from] mc_core::Cancelled),
-}
-
-fn require(condition: bool, otherwise: &'static str) -> Result<(), AmplifyError> {
-    condition.then_some(()).ok_or(AmplifyError::Argument(otherwise))
-}
-
-impl Failure for AmplifyError {
-    fn ending(&self) -> Option<Ending> {
-        match self {
-            Self::Cancelled(_) => {
-                Some(Ending::unconverged(Phase::Computation, Cause::Stopped, self))
-            }
-            Self::TooManyTrials(_) => {
-                Some(Ending::unconverged(Phase::Preparation, Cause::OutOfReach, self))
-            }
-            _ => None,
-        }
-    }
-}
+pub use specification::{Fallibility, Specification};

@@ -1,9 +1,6 @@
 //! What a plan needs to know about an algorithm: the length of its seed, and how it may err.
 
-use crate::AmplifyError;
-
-/// The longest seed: 32 MiB.
-pub const MAX_SEED_BITS: usize = 1 << 28;
+use crate::error::{AmplifyError, MAX_SEED_BITS};
 
 /// How an algorithm may err.
 #[derive(Clone, Copy, Debug, PartialEq)]

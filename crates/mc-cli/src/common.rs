@@ -58,3 +58,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = seconds.ok_or("expected a positive number of seconds, such as 30 or 0.5")?;
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
+
+pub(crate) const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no answer or was not met; \
+                           2, bad usage or unreadable input.";

@@ -26,7 +26,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use common::Common;
+use common::{Common, EXIT_STATUS};
 
 /// Samples from, and counts, spaces too large to list.
 #[derive(Parser)]
@@ -59,9 +59,6 @@ enum Command {
     #[command(subcommand)]
     Amplify(amplify::Command),
 }
-
-const EXIT_STATUS: &str = "Exit status: 0, the request was met; 1, it has no answer or was not met; \
-                           2, bad usage or unreadable input.";
 
 /// Runs a command line, which starts with the name of the program, and returns its exit status.
 ///

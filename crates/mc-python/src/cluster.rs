@@ -7,7 +7,7 @@ use pyo3::types::PyBytes;
 
 use crate::error::{ClusterError, invalid};
 use crate::pool;
-use crate::run::Watch;
+use crate::watch::Watch;
 
 pub(crate) struct Remote<'a> {
     pub(crate) cluster: &'a Py<PyAny>,

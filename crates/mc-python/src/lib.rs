@@ -18,6 +18,7 @@ mod pool;
 mod run;
 mod sample;
 mod volume;
+mod watch;
 
 use pyo3::prelude::*;
 

@@ -1,13 +1,12 @@
 //! A job on a pool of threads, while the calling thread minds progress and Ctrl-C.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use mc_core::outcome::Ending;
-use mc_core::{Cancelled, Deadline, GRACE, Observer, Run};
+use mc_core::{Cancelled, Deadline, GRACE, Run};
 use pyo3::prelude::*;
 use pythonize::pythonize;
 use serde::Serialize;
@@ -15,6 +14,7 @@ use serde::Serialize;
 use crate::cluster::Remote;
 use crate::error::{Outcome, failed, unmet};
 use crate::pool;
+pub(crate) use crate::watch::Watch;
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -31,57 +31,6 @@ pub(crate) struct Settings {
     cluster: Option<Py<PyAny>>,
 }
 
-/// The observer of a job. It also keeps the first exception of any Python code that the job led to.
-#[derive(Default)]
-pub(crate) struct Watch {
-    fraction: AtomicU64,
-    deadline: Option<Deadline>,
-    has_failed: AtomicBool,
-    has_results: AtomicBool,
-    failure: Mutex<Option<PyErr>>,
-}
-
-impl Watch {
-    /// Runs Python code from any thread. After an exception the job is cancelled, and no more is run.
-    pub(crate) fn call<T>(&self, code: impl FnOnce(Python) -> PyResult<T>) -> Option<T> {
-        if self.has_failed.load(Ordering::Relaxed) {
-            return None;
-        }
-        Python::attach(code).map_err(|error| self.fail(error)).ok()
-    }
-
-    /// Cancels the job, which then raises this unless it has an earlier exception.
-    pub(crate) fn fail(&self, error: PyErr) {
-        self.failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
-        self.has_failed.store(true, Ordering::Relaxed);
-    }
-
-    /// From now on the job has results that would be lost with it, so a time limit waits for them.
-    pub(crate) fn keep_results(&self) {
-        self.has_results.store(true, Ordering::Relaxed);
-    }
-
-    fn may_leave(&self) -> bool {
-        self.has_failed.load(Ordering::Relaxed)
-            || (self.cancelled() && !self.has_results.load(Ordering::Relaxed))
-    }
-
-    fn take_failure(&self) -> Option<PyErr> {
-        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
-}
-
-impl Observer for Watch {
-    fn progress(&self, fraction: f64) {
-        self.fraction.store(fraction.to_bits(), Ordering::Relaxed);
-    }
-
-    fn cancelled(&self) -> bool {
-        self.has_failed.load(Ordering::Relaxed)
-            || self.deadline.is_some_and(|deadline| deadline.cancelled())
-    }
-}
-
 impl Settings {
     pub(crate) fn seed(&self) -> u64 {
         self.seed
@@ -90,13 +39,13 @@ impl Settings {
     /// A new observer, with the time that is left.
     pub(crate) fn watch(&self) -> Arc<Watch> {
         let limit = self.seconds_left.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        Arc::new(Watch { deadline: limit.map(Deadline::after), ..Watch::default() })
+        Arc::new(Watch::until(limit.map(Deadline::after)))
     }
 
     /// Raises any pending signal, and shows progress.
     pub(crate) fn tick(&self, py: Python, watch: &Watch) -> PyResult<()> {
         py.check_signals()?;
-        self.tick.call1(py, (f64::from_bits(watch.fraction.load(Ordering::Relaxed)),)).map(drop)
+        self.tick.call1(py, (watch.fraction(),)).map(drop)
     }
 
     /// Runs a job that borrows, and so must be waited for. It must listen to its observer.
@@ -152,7 +101,7 @@ impl Settings {
         lent.pool.spawn(move || drop(sender.send(catch_unwind(job))));
         let Some(outcome) = py.detach(|| self.wait(&watch, receiver, GRACE)) else {
             // The interpreter may be gone before the job is, so the job must not call it again.
-            watch.has_failed.store(true, Ordering::Relaxed);
+            watch.abandon();
             return Err(watch.take_failure().unwrap_or_else(|| failed(Cancelled)));
         };
         pool::give_back(py, lent);

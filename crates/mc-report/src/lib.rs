@@ -22,10 +22,6 @@ mod verification;
 pub use convergence::convergence_plot;
 pub use page::Page;
 pub use plot::Plot;
-use plot::Style;
+use plot::{Style, number};
 pub use sampling::{Variable, plotted_stride, sampling_page};
 pub use verification::verification_page;
-
-fn number(value: f64) -> String {
-    mc_core::notation::number(value, 4)
-}

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use plotters::prelude::*;
 
-use crate::number;
+pub(crate) fn number(value: f64) -> String {
+    mc_core::notation::number(value, 4)
+}
 
 const SIZE: (u32, u32) = (640, 400);
 const FONT: &str = "sans-serif";

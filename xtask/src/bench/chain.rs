@@ -14,7 +14,7 @@ use rapidmix_tests::on_threads;
 use tempfile::NamedTempFile;
 
 use super::environment::Environment;
-use super::peak_megabytes;
+use super::measure::peak_megabytes;
 
 const PACKAGES: [&str; 4] = ["quantecon==0.11.*", "deeptime==0.5.*", "PyDTMC==8.7.*", "scipy"];
 const TOLERANCE: f64 = 1e-6;

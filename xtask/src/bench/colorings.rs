@@ -10,8 +10,8 @@ use mc_core::{Accuracy, Run};
 use rapidmix_tests::{Graph, coloring_suite, count_by, exact_count, score_estimates};
 
 use super::environment::Environment;
+use super::measure::{peak_megabytes, timed};
 use super::yardstick::{REFERENCE_SECONDS, Yardstick};
-use super::{peak_megabytes, timed};
 
 #[derive(Args)]
 pub(crate) struct Arguments {

@@ -12,7 +12,7 @@ pub(super) struct Environment {
 impl Environment {
     /// Installs the packages, unless the modules already import.
     pub(super) fn new(name: &str, base: &Path, packages: &[&str], modules: &str) -> Result<Self> {
-        let home = crate::workspace()?.join("target").join(name);
+        let home = crate::checkout::workspace()?.join("target").join(name);
         let python = home.join("bin/python");
         if output(Command::new(&python).args(["-c", &format!("import {modules}")])).is_err() {
             eprintln!("Installing into target/{name} …");

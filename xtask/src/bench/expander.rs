@@ -13,7 +13,7 @@ use mc_expander::{
 use rand::RngExt;
 
 use super::environment::Environment;
-use super::{peak_megabytes, timed};
+use super::measure::{peak_megabytes, timed};
 
 /// Prints the time and the megabytes to build the graph, and then the time for λ₂ and its value.
 const MARGULIS: &str = r#"

@@ -6,6 +6,7 @@ mod coverage;
 mod driver;
 mod environment;
 mod expander;
+mod measure;
 mod python;
 mod sample;
 mod scaling;
@@ -14,8 +15,6 @@ mod yardstick;
 
 use anyhow::Result;
 use clap::Subcommand;
-use cpu_time::ProcessTime;
-use rapidmix_tests::on_threads;
 
 #[derive(Subcommand)]
 pub(crate) enum Bench {
@@ -57,20 +56,4 @@ impl Bench {
             Self::Coverage { seeds } => coverage::run(seeds),
         }
     }
-}
-
-/// The CPU seconds of a job on one thread, and its result.
-fn timed<T: Send>(job: impl FnOnce() -> T + Send) -> (f64, T) {
-    on_threads(1, || {
-        let start = ProcessTime::now();
-        let result = job();
-        (start.elapsed().as_secs_f64(), result)
-    })
-}
-
-/// On Linux.
-fn peak_megabytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.split_whitespace().next()?.parse::<u64>().ok()? * 1024 / 1_000_000)
 }

@@ -61,7 +61,7 @@ fn environment() -> Result<Environment> {
     let packages = ["cobra", "networkx", "numpy", "scipy"];
     let python =
         Environment::new("python-bench", Path::new("python3"), &packages, &packages.join(", "))?;
-    python.reinstall(&crate::workspace()?.join("crates/mc-python"))?;
+    python.reinstall(&crate::checkout::workspace()?.join("crates/mc-python"))?;
     Ok(python)
 }
 

@@ -14,8 +14,8 @@ use rapidmix_tests::{Known, Score, cross_vertices};
 use statrs::function::factorial::ln_factorial;
 
 use super::environment::Environment;
+use super::measure::{peak_megabytes, timed};
 use super::yardstick::{REFERENCE_SECONDS, Yardstick};
-use super::{peak_megabytes, timed};
 
 #[derive(Args)]
 pub(crate) struct Arguments {

@@ -7,7 +7,7 @@ use mc_core::{Accuracy, Run};
 use mc_volume::{VolumeMethod, volume};
 use rapidmix_tests::{Known, on_threads};
 
-use super::peak_megabytes;
+use super::measure::peak_megabytes;
 
 const SEEDS: u64 = 5;
 

@@ -1,13 +1,13 @@
 //! Claims of `mc-amplify`.
 
 mod extremal;
+mod seeds;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mc_amplify::Scheme::{ClassicalWalk, Independent, TwoPoint, Walk};
 use mc_amplify::{
-    Algorithm, AmplifyError, BitSource, Fallibility, MeanPlan, Plan, Probability, Seed,
-    Specification,
+    Algorithm, BitSource, Fallibility, MeanPlan, Plan, Probability, Seed, Specification,
 };
 use mc_core::Stream;
 use mc_core::spectral::{End, Lanczos};
@@ -15,6 +15,7 @@ use mc_core::verify::Relation::{AtMost, Equal};
 use mc_core::verify::{Claim, Outcome, Trial};
 use mc_expander::{ExpanderError, Family, Modulus, Numbered, Spectrum, Torus};
 use rapidmix_tests::{bad_visits, walked};
+use seeds::{BITS, SEEDS, specifications};
 
 pub(crate) fn claims() -> Vec<Claim> {
     vec![
@@ -45,10 +46,6 @@ pub(crate) fn claims() -> Vec<Claim> {
         ),
     ]
 }
-
-/// Seeds have this many bits, so each is the number of a vertex.
-const BITS: usize = 10;
-const SEEDS: usize = 1 << BITS;
 
 /// The graph on the seeds, and three sets of seeds that a walk is slow to leave.
 struct Traps {
@@ -85,15 +82,6 @@ impl Traps {
             (*name, (0..SEEDS).map(|v| order[..size].contains(&v)).collect())
         })
     }
-}
-
-/// A one-sided and a two-sided algorithm that err on this many seeds, by saying `false`.
-fn specifications(bad: usize) -> Result<[Specification; 2], AmplifyError> {
-    let rate = bad as f64 / SEEDS as f64;
-    Ok([
-        Specification::new(BITS, Fallibility::OneSided { rate, certain: true })?,
-        Specification::new(BITS, Fallibility::TwoSided { rate })?,
-    ])
 }
 
 fn norms(trial: &mut Trial) -> Outcome {

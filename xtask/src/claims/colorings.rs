@@ -2,12 +2,14 @@
 
 mod bounding;
 mod counts;
+mod instances;
 mod samplers;
 
 use std::collections::BTreeMap;
 
+use instances::{listed_square, with_lists};
 use mc_colorings::{
-    Color, Glauber, HeatBath, JerrumCoupling, Problem, ProblemError, SampleOptions, Sampler, Scan,
+    Color, Glauber, HeatBath, JerrumCoupling, Problem, SampleOptions, Sampler, Scan,
 };
 use mc_core::distance::Distance::{RelativePointwise, TotalVariation};
 use mc_core::verify::Relation::{AtLeast, AtMost, Equal};
@@ -75,15 +77,6 @@ pub(crate) fn claims() -> Vec<Claim> {
             counts::coverage,
         ),
     ]
-}
-
-/// A square whose lists differ, with more than twice as many colours as neighbours.
-fn listed_square() -> Result<Problem, ProblemError> {
-    with_lists(Graph::cycle(4).with_colors(6))
-}
-
-fn with_lists(problem: Problem) -> Result<Problem, ProblemError> {
-    problem.with_list(0, 0..5)?.with_list(1, 1..6)?.with_list(2, [0, 1, 3, 4, 5])
 }
 
 fn all_graphs(n: usize) -> impl Iterator<Item = Graph> {
@@ -241,17 +234,4 @@ fn mixing(trial: &mut Trial) -> Outcome {
         }
     }
     Ok(())
-}
-
-/// Checks that draws are within a total variation `distance` of uniform.
-fn expect_uniform(
-    trial: &mut Trial,
-    label: &str,
-    distance: f64,
-    problem: &Problem,
-    draws: Vec<Vec<Color>>,
-) {
-    let all = all_colorings(problem);
-    let mass = 1.0 / all.len() as f64;
-    trial.law_within(label, distance, all.into_iter().map(|coloring| (coloring, mass)), draws);
 }

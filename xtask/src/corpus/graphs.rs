@@ -8,7 +8,7 @@ use mc_core::Accuracy;
 use rapidmix_tests::{Graph, count_by};
 use serde::Deserialize;
 
-use super::Row;
+use super::row::Row;
 
 #[derive(Deserialize)]
 pub(super) struct CountRow {

@@ -1,23 +1,13 @@
 //! `cargo xtask corpus`: files against their tables of right answers.
 
 mod graphs;
+mod row;
 mod volumes;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::de::DeserializeOwned;
-
-/// A row of a table.
-trait Row: DeserializeOwned {
-    fn name(&self) -> String;
-
-    fn is_readable(&self) -> bool {
-        true
-    }
-
-    fn check(&self, folder: &Path) -> Result<()>;
-}
+use row::Row;
 
 #[derive(Default)]
 struct Tally {

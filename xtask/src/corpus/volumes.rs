@@ -8,7 +8,7 @@ use mc_volume::sample::{Sampler, Target};
 use mc_volume::{PrepareError, VolumeError, VolumeMethod, volume};
 use serde::Deserialize;
 
-use super::Row;
+use super::row::Row;
 
 /// A 95% half-width times this is over 5.8 standard errors. Student's law with 30 degrees of
 /// freedom goes that far once in 400,000 runs, so a hundred files raise a false alarm once in 2,000.

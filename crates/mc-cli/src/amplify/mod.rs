@@ -1,13 +1,13 @@
 //! `rapidmix amplify`.
 
+mod goal;
 mod numbers;
 pub(crate) mod plan;
 pub(crate) mod prime;
 
-use clap::{Subcommand, ValueEnum};
-use mc_amplify::Goal;
+use clap::Subcommand;
 
-use crate::EXIT_STATUS;
+use crate::common::EXIT_STATUS;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -17,21 +17,4 @@ pub(crate) enum Command {
     /// Test a number for primality by Miller–Rabin, with few random bits
     #[command(after_help = EXIT_STATUS)]
     Prime(prime::Arguments),
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum GoalName {
-    /// Random bits
-    Bits,
-    /// Runs of the algorithm
-    Trials,
-}
-
-impl GoalName {
-    fn get(self) -> Goal {
-        match self {
-            Self::Bits => Goal::FewestBits,
-            Self::Trials => Goal::FewestTrials,
-        }
-    }
 }

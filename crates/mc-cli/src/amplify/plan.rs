@@ -12,7 +12,8 @@ use mc_core::outcome::{Ending, Status};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{GoalName, numbers};
+use super::goal::GoalName;
+use super::numbers;
 use crate::report::{Findings, Report};
 
 #[derive(Args)]

@@ -5,7 +5,7 @@ pub(crate) mod check;
 
 use clap::Subcommand;
 
-use crate::EXIT_STATUS;
+use crate::common::EXIT_STATUS;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -1,8 +1,5 @@
 //! Communicating classes and their periods.
 
-use std::borrow::Cow;
-
-use super::FiniteChain;
 use super::sparse::Sparse;
 
 /// A largest set of states that can all reach each other.
@@ -24,46 +21,11 @@ impl Class {
     }
 }
 
-impl FiniteChain {
-    /// The classes, in the order of their first states.
-    pub fn classes(&self) -> &[Class] {
-        self.classes.get_or_init(|| classes(&self.matrix))
-    }
-
-    /// The closed classes, in the same order. There is always one.
-    pub fn closed_classes(&self) -> impl Iterator<Item = &Class> {
-        self.classes().iter().filter(|class| class.is_closed)
-    }
-
-    /// The least common multiple of the periods of the closed classes, up to `usize::MAX`. The law
-    /// at time t converges from every start exactly when this is 1.
-    pub fn period(&self) -> usize {
-        self.closed_classes().fold(1, |lcm, class| match lcm {
-            usize::MAX => lcm,
-            _ => (lcm / gcd(lcm, class.period)).saturating_mul(class.period),
-        })
-    }
-
-    /// Whether the law at time t has one limit, whatever the start.
-    pub fn converges(&self) -> bool {
-        self.closed_classes().count() == 1 && self.period() == 1
-    }
-
-    /// The transitions within a class.
-    pub(super) fn block(&self, class: &Class) -> Cow<'_, Sparse> {
-        if class.states.len() == self.states() {
-            Cow::Borrowed(&self.matrix)
-        } else {
-            Cow::Owned(self.matrix.restricted(&class.states))
-        }
-    }
-}
-
-fn gcd(a: usize, b: usize) -> usize {
+pub(super) fn gcd(a: usize, b: usize) -> usize {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-fn classes(matrix: &Sparse) -> Vec<Class> {
+pub(super) fn classes(matrix: &Sparse) -> Vec<Class> {
     let (root, depth) = search(matrix);
     let mut place = vec![usize::MAX; matrix.size()];
     let mut classes: Vec<Class> = Vec::new();

@@ -4,6 +4,9 @@ use crate::Cancelled;
 use crate::distance::LawError;
 use crate::outcome::{Cause, Ending, Failure, Phase};
 
+/// The most states that are handled as a dense matrix.
+pub const MAX_DENSE_STATES: usize = 4096;
+
 /// Why some numbers are not a transition matrix. Rows and columns count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum MatrixError {

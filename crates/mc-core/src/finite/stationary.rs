@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::chain::Law;
 use super::gth::Factors;
 use super::reversible::balanced_weights;
 use super::sparse::Sparse;
@@ -12,13 +13,6 @@ use crate::{Observer, stream};
 const TOLERANCE: f64 = 1e-11;
 /// The most entries that iteration may visit: a minute or so.
 const MAX_WORK: usize = 40_000_000_000;
-
-/// The stationary law of a closed class, on its own states.
-#[derive(Clone, Debug)]
-pub(super) struct Law {
-    pub(super) masses: Vec<f64>,
-    pub(super) is_reversible: bool,
-}
 
 impl FiniteChain {
     /// For each closed class, the stationary probability of each of its states. Every stationary

@@ -10,7 +10,7 @@ use mc_amplify::{MeanPlan, Plan, Probability};
 use mc_core::verify::Relation::{AtMost, Equal};
 use mc_core::verify::{Outcome, Trial};
 
-use super::{BITS, SEEDS, specifications};
+use super::seeds::{BITS, SEEDS, specifications};
 
 /// The bound of Jimbo and Maruoka on one step, 5√2/8.
 const LAMBDA: f64 = 5.0 * std::f64::consts::SQRT_2 / 8.0;

@@ -7,7 +7,7 @@ use mc_core::{Enumerable, Kernel, RandomMap, Stream};
 use mc_coupling::{BoundingChain, perfect_sample};
 use rapidmix_tests::{Graph, all_colorings};
 
-use super::expect_uniform;
+use super::instances::expect_uniform;
 
 /// Graphs whose last updates are often made in doubt, each with its number of plain sweeps.
 fn instances() -> Result<[(Problem, u64); 4], ProblemError> {

@@ -11,7 +11,7 @@ use mc_core::{Accuracy, Guarantee, Run, Stream};
 use rand::Rng;
 use rapidmix_tests::{Graph, all_colorings};
 
-use super::{expect_uniform, listed_square};
+use super::instances::{expect_uniform, listed_square};
 
 /// A scan starts with the same colour everywhere, so after one sweep the first vertex never has it.
 /// That puts it 1/k from uniform, and at these distances the proof asks for only one sweep more.
