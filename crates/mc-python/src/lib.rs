@@ -34,7 +34,7 @@ mod _native {
         expander::{Expander, check_graph},
         graph::{graph_of_adjacency, graph_of_matrix, read_graphs},
         model::Model,
-        sample::{sample, write_sampling_page},
+        sample::{describe_samples, sample, write_sampling_page},
         volume::{describe_estimate, describe_volume, volume},
     };
 

@@ -3,20 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mc_core::Run;
-use mc_core::diagnostics::{Summary, pool};
+use mc_core::chains::{Goal, Instalment, Overview, Request, RequestError, SinkError};
+use mc_core::diagnostics::Summary;
+use mc_core::outcome::Facts;
 use mc_report::{Variable, sampling_page};
-use mc_volume::sample::{
-    Convergence, SampleError, Sampler, Samples, Shortfall, Target, Walk, chains_for,
-};
+use mc_volume::sample::{Description, SampleError, Sampled, Sampler, Target, TargetError};
 use numpy::ndarray::Axis;
-use numpy::{PyArray1, PyReadonlyArray3, PyUntypedArrayMethods};
+use numpy::{PyArray1, PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pythonize::pythonize;
 use rayon::prelude::*;
 
 use crate::array::zeros;
-use crate::error::{Outcome, invalid, refused, unconverged};
+use crate::error::{Outcome, choice, failed, invalid, refused};
 use crate::model::Model;
 use crate::run::{Settings, Watch};
 
@@ -33,7 +32,7 @@ pub(crate) enum Law {
 }
 
 impl Law {
-    fn target(self, watch: Arc<Watch>) -> Result<Target, SampleError> {
+    fn target(self, watch: Arc<Watch>) -> Result<Target, TargetError> {
         match self {
             Self::Gaussian(mean, sd) => Target::gaussian(mean, sd),
             Self::Correlated(mean, rows) => {
@@ -45,7 +44,7 @@ impl Law {
             Self::LogDensity(function) => Ok(Target::from_log_density(move |x| {
                 let height = watch
                     .call(|py| function.bind(py).call1((PyArray1::from_slice(py, x),))?.extract());
-                // After an exception nothing is kept, and a flat density ends each leg soonest.
+                // After an exception nothing is kept, and a flat density ends each block soonest.
                 height.unwrap_or(0.0)
             })),
         }
@@ -57,60 +56,34 @@ impl Law {
 struct Gathered {
     values: Vec<f64>,
     room: usize,
-    length: usize,
-    summaries: Vec<Summary>,
+}
+
+/// An exception, as the error of a sink.
+struct Raised(PyErr);
+
+impl From<RequestError> for Raised {
+    fn from(error: RequestError) -> Self {
+        Self(invalid(error))
+    }
 }
 
 impl Gathered {
     fn with_room(chains: usize, room: u64, variables: usize) -> PyResult<Self> {
-        Ok(Self {
-            values: zeros(chains as u64 * room, variables)?,
-            room: room as usize,
-            ..Self::default()
-        })
+        Ok(Self { values: zeros(chains as u64 * room, variables)?, room: room as usize })
     }
 
-    fn absorb(&mut self, samples: &Samples) {
+    fn put(&mut self, instalment: Instalment) -> Result<(), SinkError<Raised>> {
+        let Instalment { samples, first, observer, .. } = instalment;
         let n = samples.variables();
-        self.values.par_chunks_mut(self.room * n).enumerate().for_each(|(chain, draws)| {
-            samples.copy_chain(chain, &mut draws[self.length * n..][..samples.length() * n]);
-        });
-        self.length += samples.length();
-        pool(&mut self.summaries, samples.summaries());
-    }
-
-    /// Takes the draws that a call gave, even if it fell short, and returns why it did.
-    fn receive(&mut self, outcome: Result<Samples, SampleError>) -> PyResult<Option<Shortfall>> {
-        let (samples, shortfall) = match outcome {
-            Ok(samples) => (Some(samples), None),
-            Err(SampleError::Unconverged { cause, partial }) => {
-                (partial.map(|samples| *samples), Some(cause))
-            }
-            Err(error) => return Err(invalid(error)),
-        };
-        if let Some(samples) = samples {
-            if self.room == 0 {
-                *self = Self::with_room(
-                    samples.chains(),
-                    samples.length() as u64,
-                    samples.variables(),
-                )?;
-            }
-            self.absorb(&samples);
+        if self.room == 0 {
+            *self = Self::with_room(samples.chains(), samples.length() as u64, n)
+                .map_err(|error| SinkError::Failed(Raised(error)))?;
         }
-        Ok(shortfall)
-    }
-
-    fn fill(&mut self, sampler: &mut Sampler, run: &Run) -> PyResult<Option<Shortfall>> {
-        let each = self.room as u64;
-        while self.length < self.room {
-            if let Some(shortfall) =
-                self.receive(sampler.instalment(self.length as u64, each, run))?
-            {
-                return Ok(Some(shortfall));
-            }
-        }
-        Ok(Convergence::of(&self.summaries).and_then(|worst| worst.expect_agreement(each).err()))
+        let place = first as usize * n..(first as usize + samples.length()) * n;
+        let chains = self.values.par_chunks_mut(self.room * n).enumerate();
+        Ok(chains.try_for_each(|(chain, draws)| {
+            samples.copy_chain(chain, &mut draws[place.clone()], observer)
+        })?)
     }
 }
 
@@ -119,9 +92,9 @@ pub(crate) struct Drawn<'py> {
     /// By chain, draw and variable, with room for more draws than `length` after a shortfall.
     values: Bound<'py, PyArray1<f64>>,
     chains: usize,
-    length: usize,
+    length: u64,
     summaries: Bound<'py, PyArray1<f64>>,
-    dimension: usize,
+    dimension: Option<usize>,
     walk: Bound<'py, PyAny>,
     note: Option<String>,
 }
@@ -136,39 +109,96 @@ pub(crate) fn sample<'py>(
     chains: Option<usize>,
     run: Settings,
 ) -> Outcome<Drawn<'py>> {
-    let (watch, chains) = (run.watch(), chains_for(chains, draws).map_err(invalid)?);
+    let watch = run.watch();
+    let goal = draws.map_or(Goal::Ess(ess), Goal::Draws);
+    let chains = Request::new(goal, chains).map_err(invalid)?.chains();
+    // Too many draws are refused before any work.
     let each = draws.map_or(0, |draws| draws / chains as u64);
     let mut gathered = Gathered::with_room(chains, each, model.0.names().len())?;
     let model = Model(model.0.clone());
-    let (gathered, dimension, walk, note, shortfall): (_, usize, Option<Walk>, _, _) = run
-        .execute_under(py, watch.clone(), move |run| {
-            let target = law.map(|law| law.target(watch.clone())).transpose();
-            let target = target.map_err(invalid)?.unwrap_or_default();
-            let body = model.0.body().map_err(invalid)?;
-            let mut sampler =
-                Sampler::new(&body, &target, chains, run).map_err(|error| match error {
-                    SampleError::Prepare(error) => model.explain(&body, error, run.observer),
-                    SampleError::Unconverged { .. } => unconverged(error),
-                    _ => invalid(error),
-                })?;
-            watch.keep_results();
-            let shortfall = match draws {
-                Some(_) => gathered.fill(&mut sampler, run)?,
-                None => gathered.receive(sampler.until(ess, run))?,
-            };
-            let note = sampler.coincidence().map(|coincidence| model.0.note(&coincidence).text);
-            Ok((gathered, sampler.dimension(), sampler.walk(), note, shortfall))
-        })?;
+    let (values, sampled) = run.execute_under(py, watch.clone(), move |run| {
+        let target = law.map(|law| law.target(watch.clone())).transpose();
+        let target = target.map_err(invalid)?.unwrap_or_default();
+        let body = model.0.body().map_err(invalid)?;
+        let mut sampler =
+            Sampler::new(&body, &target, chains, run).map_err(|error| match error {
+                SampleError::Prepare(error) => model.explain(&body, error, run.observer),
+                _ => failed(error),
+            })?;
+        watch.keep_results();
+        let mut sampled = sampler
+            .deliver(goal, run, |instalment| gathered.put(instalment))
+            .map_err(|Raised(error)| error)?;
+        sampled.description.note =
+            sampler.coincidence().map(|coincidence| model.0.note(&coincidence).text);
+        Ok((gathered.values, sampled))
+    })?;
+    let Sampled { ending, description, .. } = sampled;
+    let Description { dimension, walk, note, overview, .. } = description;
     let drawn = Drawn {
-        values: PyArray1::from_vec(py, gathered.values),
+        values: PyArray1::from_vec(py, values),
         chains,
-        length: gathered.length,
-        summaries: PyArray1::from_iter(py, gathered.summaries.into_iter().flat_map(to_row)),
+        length: overview.length,
+        summaries: PyArray1::from_iter(py, overview.summaries.into_iter().flat_map(to_row)),
         dimension,
         walk: pythonize(py, &walk)?,
         note,
     };
-    Ok((drawn, shortfall.map(|cause| cause.to_string())))
+    Ok((drawn, ending.complaint().map(String::from)))
+}
+
+/// The fields of a `rapidmix.Samples` that describe it.
+#[derive(FromPyObject)]
+pub(crate) struct Stored<'py> {
+    draws: Bound<'py, PyAny>,
+    statistics: PyReadonlyArray2<'py, f64>,
+    dimension: usize,
+    target: String,
+    walk: Option<String>,
+    note: Option<String>,
+}
+
+/// What the library says of a sample.
+#[derive(IntoPyObject)]
+pub(crate) struct Described<'py> {
+    guarantee: Bound<'py, PyAny>,
+    facts: Vec<(String, String)>,
+    /// These three are NaN if no variable has diagnostics.
+    min_ess: f64,
+    min_ess_tail: f64,
+    max_rhat: f64,
+}
+
+/// It works from the fields, so that a sample which was pickled without the answers gets them too.
+#[pyfunction]
+pub(crate) fn describe_samples<'py>(py: Python<'py>, samples: Stored) -> PyResult<Described<'py>> {
+    let Stored { draws, statistics, dimension, target, walk, note } = samples;
+    let [chains, length, variables]: [usize; 3] = draws.getattr("shape")?.extract()?;
+    let statistics = statistics.as_array();
+    if statistics.ncols() != COLUMNS {
+        return Err(invalid(format_args!("the statistics must have {COLUMNS} columns")));
+    }
+    let summaries = statistics
+        .outer_iter()
+        .map(|row| from_row(std::array::from_fn(|column| row[column]), chains * length))
+        .collect();
+    let description = Description {
+        target,
+        variables,
+        constants: 0,
+        dimension: Some(dimension),
+        walk: walk.map(|walk| choice("walk", &walk)).transpose()?,
+        note,
+        overview: Overview { chains, length: length as u64, summaries },
+    };
+    let worst = description.overview.convergence();
+    Ok(Described {
+        guarantee: pythonize(py, &description.guarantee())?,
+        facts: description.facts().into_iter().map(|fact| (fact.label, fact.text)).collect(),
+        min_ess: worst.map_or(f64::NAN, |worst| worst.ess_bulk),
+        min_ess_tail: worst.map_or(f64::NAN, |worst| worst.ess_tail),
+        max_rhat: worst.map_or(f64::NAN, |worst| worst.rhat),
+    })
 }
 
 fn to_row(summary: Summary) -> [f64; COLUMNS] {

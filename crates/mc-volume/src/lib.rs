@@ -15,8 +15,15 @@
 //!
 //! [`sample`] draws from a body, uniformly or by a density.
 //!
-//! The steps are public too: [`Prepared`] is a body ready for the kernels in [`walk`], and the
-//! plans in [`estimator`] can be run block by block.
+//! The stages of a body are public too, and a volume or a sampler can start from any of them.
+//!
+//! | Stage | What is known | Held as |
+//! |---|---|---|
+//! | [`Body`] | Nothing | The user's constraints |
+//! | [`Presolved`] | Its affine hull, a point inside it, and that it is bounded | Sparse rows |
+//! | [`Prepared`] | Coordinates in which it is round, for the kernels in [`walk`] | Dense matrices |
+//!
+//! The plans in [`estimator`] can be run block by block.
 
 mod algebra;
 mod body;
@@ -34,10 +41,15 @@ mod wire;
 pub use mc_core;
 
 pub use algebra::{Number, ParseNumberError};
-pub use body::{Ball, Body, BodyError, MAX_VARIABLES, Polytope, Relation, ln_unit_ball_volume};
+pub use body::{
+    Ball, Body, BodyError, MAX_GENERATED_VARIABLES, MAX_VARIABLES, Polytope, Relation,
+    ln_unit_ball_volume,
+};
 pub use digits::{Coincidence, Digits, ParseDigitsError, Precision, RowId};
-pub use generators::{Generators, MAX_GENERATED_VARIABLES};
-pub use prepare::{Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared, Relaxation};
+pub use generators::Generators;
+pub use prepare::{
+    Conflict, MAX_ENTRIES, MAX_FREE_VARIABLES, PrepareError, Prepared, Presolved, Relaxation,
+};
 pub use summary::VolumeSummary;
 pub use volume::{Setting, Volume, VolumeError, VolumeMethod, volume};
 pub use wire::PLANS;

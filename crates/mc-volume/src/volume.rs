@@ -9,7 +9,7 @@ use crate::estimator::{
     Annealing, Estimator, NestedBalls, RayShooting, Rejection, Shortfall, Unconverged,
 };
 
-use crate::{Body, Coincidence, PrepareError, Prepared, ln_unit_ball_volume};
+use crate::{Body, Coincidence, PrepareError, Prepared, Presolved, ln_unit_ball_volume};
 
 /// How a volume is found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -104,12 +104,44 @@ pub fn volume(
     accuracy: Accuracy,
     run: &Run,
 ) -> Result<Volume, VolumeError> {
-    let prepared = Prepared::new(body, run.observer)?;
-    let formula = ln_volume_by_formula(&prepared);
+    Presolved::new(body, run.observer)?.volume(method, accuracy, run)
+}
+
+impl Presolved<'_> {
+    /// Does the rest of what [`volume`] does.
+    pub fn volume(
+        self,
+        method: VolumeMethod,
+        accuracy: Accuracy,
+        run: &Run,
+    ) -> Result<Volume, VolumeError> {
+        self.round(run.observer)?.volume(method, accuracy, run)
+    }
+}
+
+impl Prepared {
+    /// Does the rest of what [`volume`] does.
+    pub fn volume(
+        &self,
+        method: VolumeMethod,
+        accuracy: Accuracy,
+        run: &Run,
+    ) -> Result<Volume, VolumeError> {
+        measure(self, method, accuracy, run)
+    }
+}
+
+fn measure(
+    prepared: &Prepared,
+    method: VolumeMethod,
+    accuracy: Accuracy,
+    run: &Run,
+) -> Result<Volume, VolumeError> {
+    let formula = ln_volume_by_formula(prepared);
     let method = match method {
         _ if prepared.dimension() == 0 => VolumeMethod::Formula,
         VolumeMethod::Auto if formula.is_some() => VolumeMethod::Formula,
-        VolumeMethod::Auto if body.curved.is_empty() => VolumeMethod::Annealing,
+        VolumeMethod::Auto if prepared.is_polytope() => VolumeMethod::Annealing,
         VolumeMethod::Auto if prepared.region.tiling().is_some() => VolumeMethod::RayShooting,
         VolumeMethod::Auto => VolumeMethod::NestedBalls,
         chosen => chosen,
@@ -119,10 +151,10 @@ pub fn volume(
             let unsuitable = Shortfall::Unsuitable("a point, a segment or an ellipsoid");
             formula.map(Estimate::exact).ok_or(unsuitable.into())
         }
-        VolumeMethod::Annealing => estimate(Annealing::new(&prepared, accuracy, run), run),
-        VolumeMethod::RayShooting => estimate(RayShooting::new(&prepared, accuracy, run), run),
-        VolumeMethod::NestedBalls => estimate(NestedBalls::new(&prepared, accuracy, run), run),
-        VolumeMethod::Rejection => estimate(Rejection::new(&prepared, accuracy, run), run),
+        VolumeMethod::Annealing => estimate(Annealing::new(prepared, accuracy, run), run),
+        VolumeMethod::RayShooting => estimate(RayShooting::new(prepared, accuracy, run), run),
+        VolumeMethod::NestedBalls => estimate(NestedBalls::new(prepared, accuracy, run), run),
+        VolumeMethod::Rejection => estimate(Rejection::new(prepared, accuracy, run), run),
     };
     let setting = Setting {
         dimension: prepared.dimension(),
@@ -148,7 +180,7 @@ fn ln_volume_by_formula(body: &Prepared) -> Option<f64> {
     let ln_prepared = match region.curved.as_slice() {
         _ if d == 0 => 0.0,
         [] if d == 1 => {
-            let chord = region.chord(&region.image(&[0.0]), region.linear.col_as_slice(0));
+            let chord = region.chord(&region.image(&[0.0]), region.linear().col_as_slice(0));
             (chord.high - chord.low).ln()
         }
         [part]

@@ -1,6 +1,19 @@
 //! The plans of this crate that travel to a cluster. One that holds a closure cannot.
 
-use crate::estimator::{Annealing, NestedBalls, RayShooting, Rejection};
-use crate::sample::legs::Legs;
+use mc_core::chains::Chains;
 
-mc_core::plans![Annealing, RayShooting, NestedBalls, Rejection, Legs];
+use crate::estimator::{Annealing, NestedBalls, RayShooting, Rejection};
+use crate::sample::Still;
+use crate::walk::{FilteredBilliard, Hamiltonian, Slice, TiledBilliard};
+
+mc_core::plans![
+    Annealing,
+    RayShooting,
+    NestedBalls,
+    Rejection,
+    Chains<FilteredBilliard>,
+    Chains<TiledBilliard>,
+    Chains<Hamiltonian>,
+    Chains<Slice>,
+    Chains<Still>
+];

@@ -1,16 +1,26 @@
 //! Runs of the sampler. A mean may miss by 5.5 standard errors, which happens once in 10⁷ comparisons.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mc_core::diagnostics::MAX_RHAT;
-use mc_core::{Deadline, Observer, Run};
-use mc_volume::sample::{SampleError, Sampler, Samples, Shortfall, Target, Walk};
-use mc_volume::{Ball, Body, Polytope, PrepareError, Relation};
+use mc_core::outcome::{Cause, Phase};
+use mc_core::{Accuracy, Deadline, Observer, Run};
+use mc_volume::sample::{SampleError, Sampler, Samples, Target, TargetError, Walk};
+use mc_volume::{Ball, Body, Polytope, PrepareError, Presolved, Relation, VolumeMethod, volume};
 use nalgebra::{DMatrix, DVector, dmatrix, dvector};
 use rapidmix_tests::{Known, on_threads, orthant};
 
 fn sample(body: &Body, target: &Target) -> Result<Samples, SampleError> {
     Sampler::new(body, target, 4, &Run::new(0))?.until(1000.0, &Run::new(0))
+}
+
+#[track_caller]
+fn shortfall(outcome: Result<Samples, SampleError>) -> (Phase, Cause) {
+    match outcome {
+        Err(SampleError::Unconverged { cause, .. }) => (cause.phase, cause.cause),
+        other => panic!("{:?}", other.map(|samples| samples.convergence())),
+    }
 }
 
 #[track_caller]
@@ -131,10 +141,8 @@ fn a_density_that_vanishes_at_the_centre_is_searched_for() {
     let corner =
         Target::from_log_density(|x| if x[0] > 0.9 && x[1] > 0.9 { 0.0 } else { f64::NAN });
     assert_moments(&sample(&square, &corner).unwrap(), 0, 0.95, 0.1 / 12_f64.sqrt());
-    assert!(matches!(
-        sample(&square, &Target::from_log_density(|_| f64::NEG_INFINITY)),
-        Err(SampleError::NoDensity)
-    ));
+    let nowhere = Target::from_log_density(|_| f64::NEG_INFINITY);
+    assert_eq!(shortfall(sample(&square, &nowhere)), (Phase::WarmUp, Cause::NoStart));
 }
 
 #[test]
@@ -144,14 +152,8 @@ fn chains_that_cannot_meet_are_unconverged() {
         -1e16 * x.iter().map(|x| (x * 10.0 - (x * 10.0).round()).powi(2)).sum::<f64>()
     });
     let outcome = sample(&Polytope::cube(2).unwrap().into(), &spikes);
-    assert!(
-        matches!(
-            outcome,
-            Err(SampleError::Unconverged { cause: Shortfall::Stuck, partial: Some(_) })
-        ),
-        "{:?}",
-        outcome.map(|samples| samples.convergence())
-    );
+    assert!(matches!(outcome, Err(SampleError::Unconverged { partial: Some(_), .. })));
+    assert_eq!(shortfall(outcome), (Phase::Sampling, Cause::Disagreement));
 }
 
 #[test]
@@ -200,7 +202,7 @@ fn requests_without_an_answer_name_their_cause() {
     assert!(is_unbounded(Target::gaussian(vec![0.0; 2], vec![1.0, f64::INFINITY]).unwrap()));
     assert!(matches!(
         sample(&orthant(2), &Target::exponential(vec![1.0]).unwrap()),
-        Err(SampleError::Argument(_))
+        Err(SampleError::Target(TargetError::Variables { entries: 1, variables: 2 }))
     ));
     assert!(
         Target::gaussian(vec![0.0], vec![0.0]).is_err()
@@ -210,15 +212,62 @@ fn requests_without_an_answer_name_their_cause() {
 
     let mut sampler =
         Sampler::new(&Known::cube(3).body(), &Target::uniform(), 4, &Run::new(0)).unwrap();
-    assert!(matches!(
-        sampler.until(1e8, &Run::new(0)),
-        Err(SampleError::Unconverged { cause: Shortfall::Memory, .. })
-    ));
+    assert_eq!(shortfall(sampler.until(1e8, &Run::new(0))), (Phase::Sampling, Cause::Memory));
     let deadline = Deadline::after(std::time::Duration::ZERO);
-    assert!(matches!(
-        sampler.until(100.0, &Run::new(0).observed_by(&deadline)),
-        Err(SampleError::Unconverged { cause: Shortfall::Cancelled(_), .. })
-    ));
+    let stopped = Run::new(0).observed_by(&deadline);
+    assert_eq!(shortfall(sampler.until(100.0, &stopped)), (Phase::Sampling, Cause::Stopped));
+}
+
+#[test]
+fn a_stop_in_the_warm_up_says_whether_a_density_was_found() {
+    struct StopAfter(Arc<AtomicUsize>);
+
+    impl Observer for StopAfter {
+        fn cancelled(&self) -> bool {
+            self.0.load(Ordering::Relaxed) >= 1000
+        }
+    }
+
+    for (height, cause) in [(0.0, Cause::Stopped), (f64::NAN, Cause::NoStart)] {
+        let calls = Arc::new(AtomicUsize::new(0));
+        let observer = StopAfter(calls.clone());
+        let target = Target::from_log_density(move |_| {
+            calls.fetch_add(1, Ordering::Relaxed);
+            height
+        });
+        let run = Run::new(0).observed_by(&observer);
+        let outcome = Sampler::new(&Known::cube(3).body(), &target, 4, &run)
+            .and_then(|mut sampler| sampler.draws(1, &run));
+        assert_eq!(shortfall(outcome), (Phase::WarmUp, cause));
+    }
+}
+
+#[test]
+fn a_volume_and_a_sampler_start_from_any_stage() {
+    let run = Run::new(0);
+    let body = Known::birkhoff(3).body();
+    let presolved = Presolved::new(&body, &()).unwrap();
+    let prepared = presolved.clone().round(&()).unwrap();
+
+    let whole = volume(&body, VolumeMethod::Auto, Accuracy::default(), &run).unwrap();
+    let rest = presolved.clone().volume(VolumeMethod::Auto, Accuracy::default(), &run);
+    assert_eq!(rest.unwrap(), whole);
+    assert_eq!(prepared.volume(VolumeMethod::Auto, Accuracy::default(), &run).unwrap(), whole);
+
+    let uniform = Target::uniform();
+    let draws = |sampler: Result<Sampler, _>| sampler.unwrap().draws(20, &run).unwrap().variable(0);
+    let whole = draws(Sampler::new(&body, &uniform, 2, &run));
+    assert_eq!(draws(Sampler::from_presolved(presolved, &uniform, 2, &run)), whole);
+    assert_eq!(draws(Sampler::from_prepared(&body, prepared.clone(), &uniform, 2, &run)), whole);
+
+    // A body that was rounded for the uniform law is rounded again for a narrow one.
+    let cube = Polytope::cube(6).unwrap().into();
+    let narrow = Target::gaussian(vec![0.5; 6], vec![1e-7; 6]).unwrap();
+    let rounded = Presolved::new(&cube, &()).unwrap().round(&()).unwrap();
+    let mut sampler = Sampler::from_prepared(&cube, rounded, &narrow, 4, &run).unwrap();
+    assert_moments(&sampler.until(1000.0, &run).unwrap(), 0, 0.5, 1e-7);
+    let mismatched = Sampler::from_prepared(&cube, prepared, &uniform, 4, &run);
+    assert!(matches!(mismatched, Err(SampleError::OtherBody)));
 }
 
 #[test]
@@ -246,7 +295,7 @@ fn a_log_density_sees_only_points_within_the_body() {
 }
 
 #[test]
-fn a_cancellation_does_not_wait_for_the_end_of_a_leg() {
+fn a_cancellation_does_not_wait_for_the_end_of_a_block() {
     struct StopAt(usize);
     static CALLS: AtomicUsize = AtomicUsize::new(0);
 
@@ -263,9 +312,6 @@ fn a_cancellation_does_not_wait_for_the_end_of_a_leg() {
     let mut sampler = Sampler::new(&Known::cube(3).body(), &target, 4, &Run::new(0)).unwrap();
     let observer = StopAt(CALLS.load(Ordering::Relaxed) + 1000);
     let outcome = sampler.draws(5000, &Run::new(0).observed_by(&observer));
-    assert!(matches!(
-        outcome,
-        Err(SampleError::Unconverged { cause: Shortfall::Cancelled(_), .. })
-    ));
+    assert_eq!(shortfall(outcome), (Phase::Sampling, Cause::Stopped));
     assert!(CALLS.load(Ordering::Relaxed) < observer.0 + 100);
 }

@@ -113,7 +113,7 @@ pub(super) fn run() -> Result<()> {
                 draws
                     .chunks_mut(each * d)
                     .enumerate()
-                    .for_each(|(chain, part)| samples.copy_chain(chain, part));
+                    .try_for_each(|(chain, part)| samples.copy_chain(chain, part, &()))?;
                 samples.summaries();
                 Ok(draws[draws.len() - 1])
             },

@@ -1,25 +1,21 @@
 //! `rapidmix sample`.
 
+mod draws;
 mod findings;
 mod law;
 
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use findings::SampleFindings;
 use mc_core::Run;
-use mc_core::outcome::{Cause, Ending, Phase};
-use mc_formats::draws::{DrawWriter, Format};
-use mc_volume::sample::{Convergence, MAX_CHAINS, SampleError, Sampler, Samples, chains_for};
+use mc_core::chains::{Goal, MAX_CHAINS, Request};
+use mc_core::outcome::Failure;
+use mc_volume::sample::{Description, SampleError, Sampled, Sampler};
 
 use crate::model_file::ModelFile;
-use crate::output::{
-    assemble_whole, draws_file, expect_apart, expect_extension, expect_writable, stream_whole,
-    write_whole,
-};
+use crate::output::{draws_file, expect_apart, expect_extension, expect_writable, write_whole};
 use crate::report::Report;
 
 #[derive(Args)]
@@ -47,8 +43,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindings>> {
     let Arguments { file, ess, draws, chains, out, report: page, law } = arguments;
-    let chains = chains_for(chains.map(|chains| chains as usize), *draws)? as u64;
     ensure!((1.0..=1e8).contains(ess), "--ess must be from 1 to 1e8, not {ess}");
+    let goal = draws.map_or(Goal::Ess(*ess), Goal::Draws);
+    let chains = Request::new(goal, chains.map(|chains| chains as usize))?.chains();
     let out = draws_file(out.as_deref())?;
     page.iter().try_for_each(|path| expect_extension("--report", path, &["html", "htm"]))?;
     out.map(|(path, _)| path)
@@ -59,102 +56,34 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindi
     let (model, body) = file.read()?;
     let target = law.target(&model)?;
 
-    let mut findings = SampleFindings::new(model, chains, target.to_string(), run.seed);
-    let mut draw = || {
-        let mut sampler = Sampler::new(&body, &target, chains as usize, run)?;
-        (findings.dimension, findings.walk) = (Some(sampler.dimension()), sampler.walk());
-        findings.note = sampler.coincidence().map(|coincidence| findings.model.note(&coincidence));
-        match draws {
-            Some(draws) => findings.draw_exactly(&mut sampler, draws / chains, out, run),
-            None => findings.draw_until(&mut sampler, *ess, out, run),
-        }
+    let mut written = Vec::new();
+    let mut note = None;
+    let unstarted = |ending| {
+        let description = Description::new(&target, body.variables(), chains);
+        Sampled { ending, description, latest: None }
     };
-    let ending = match draw().map_err(anyhow::Error::downcast) {
-        Ok(ending) => ending,
-        Err(Ok(SampleError::Prepare(error))) => {
-            file.explain(&findings.model, &body, error, run.observer)?
+    let sampled = match Sampler::new(&body, &target, chains, run) {
+        Ok(mut sampler) => {
+            note = sampler.coincidence().map(|coincidence| model.note(&coincidence));
+            draws::deliver(&mut sampler, goal, out, model.names(), &mut written, run)?
         }
-        Err(Ok(SampleError::Unconverged { cause, partial })) => {
-            partial.into_iter().for_each(|samples| findings.absorb(*samples));
-            Ending::unconverged(Phase::Sampling, Cause::Stopped, cause)
+        Err(SampleError::Prepare(error)) => {
+            unstarted(file.explain(&model, &body, error, run.observer)?)
         }
-        Err(Ok(error)) => return Err(error.into()),
-        Err(Err(error)) => return Err(error),
+        Err(error) => unstarted(error.ending().ok_or(error)?),
     };
-    if let Some(path) = page
-        && let Some(html) = findings.page(&file.body, &ending)
-    {
-        write_whole(path, &html)?;
+
+    let Sampled { ending, description, latest } = sampled;
+    let mut findings = SampleFindings {
+        digits: note.as_ref().map(|note| note.digits),
+        description: Description { note: note.map(|note| note.text), ..description },
+        model,
+        written,
+        seed: run.seed,
+    };
+    if let (Some(path), Some(samples)) = (page, latest) {
+        write_whole(path, &findings.page(&file.body, &ending, &samples))?;
         findings.written.push(path.display().to_string());
     }
     Ok(Report::new(ending, findings))
-}
-
-impl SampleFindings {
-    fn draw_until(
-        &mut self,
-        sampler: &mut Sampler,
-        ess: f64,
-        out: Option<(&Path, Format)>,
-        run: &Run,
-    ) -> Result<Ending> {
-        let samples = sampler.until(ess, run)?;
-        let (each, mut all) = (samples.length() as u64, Some(samples));
-        self.deliver(each, out, |_| all.take().ok_or(mc_core::Cancelled.into()))?;
-        Ok(Ending::ok())
-    }
-
-    /// Memory does not grow with the number of draws.
-    fn draw_exactly(
-        &mut self,
-        sampler: &mut Sampler,
-        each: u64,
-        out: Option<(&Path, Format)>,
-        run: &Run,
-    ) -> Result<Ending> {
-        self.deliver(each, out, |done| sampler.instalment(done, each, run))?;
-        let disagreement =
-            Convergence::of(&self.summaries).and_then(|worst| worst.expect_agreement(each).err());
-        Ok(disagreement.map_or_else(Ending::ok, |cause| {
-            Ending::unconverged(Phase::Sampling, Cause::Disagreement, cause)
-        }))
-    }
-
-    /// Takes instalments, given the draws of each chain that are done, until there are enough.
-    fn deliver(
-        &mut self,
-        each: u64,
-        out: Option<(&Path, Format)>,
-        mut next: impl FnMut(u64) -> Result<Samples, SampleError>,
-    ) -> Result<()> {
-        let (names, shape) =
-            (self.model.names().to_vec(), [self.chains, each, self.model.names().len() as u64]);
-        let mut take = |put: &mut dyn FnMut(u64, &Samples, usize) -> std::io::Result<()>| {
-            while self.draws < self.chains * each {
-                let done = self.draws / self.chains;
-                self.latest = None;
-                let samples = next(done)?;
-                (0..samples.chains())
-                    .try_for_each(|chain| put(chain as u64 * each + done, &samples, chain))?;
-                self.absorb(samples);
-            }
-            anyhow::Ok(())
-        };
-        let Some((path, format)) = out else { return take(&mut |_, _, _| Ok(())) };
-        let fill = |output: &mut BufWriter<&File>| {
-            let mut writer = DrawWriter::new(output, format, names.iter(), &shape)?;
-            take(&mut |first, samples, chain| {
-                (first..)
-                    .zip(samples.chain(chain))
-                    .try_for_each(|(row, draw)| writer.put(row, &draw))
-            })
-        };
-        match format {
-            Format::Csv => stream_whole(path, fill)?,
-            // An array keeps each chain together, though they come by instalments.
-            Format::Npy => assemble_whole(path, fill)?,
-        }
-        self.written.push(path.display().to_string());
-        Ok(())
-    }
 }

@@ -69,6 +69,6 @@ pub use error::SamplingError;
 pub use model::{Listener, Model, Report};
 pub use overview::Overview;
 pub use readout::Readout;
-pub use request::{Goal, MAX_CHAINS, MAX_NUMBERS, Request, RequestError};
+pub use request::{Goal, MAX_CHAINS, MAX_NUMBERS, Request, RequestError, expect_chains};
 pub use sampler::Sampler;
 pub use samples::Samples;

@@ -1,5 +1,6 @@
 //! What a model tells the sampler.
 
+use std::iter::Sum;
 use std::ops::AddAssign;
 
 use rand::Rng;
@@ -84,6 +85,14 @@ impl AddAssign for Report {
         self.work += later.work;
         self.proposals += later.proposals;
         self.rejections += later.rejections;
+    }
+}
+
+impl Sum for Report {
+    fn sum<I: Iterator<Item = Self>>(reports: I) -> Self {
+        let mut total = Self::default();
+        reports.for_each(|report| total += report);
+        total
     }
 }
 

@@ -56,7 +56,8 @@ impl Request {
     }
 }
 
-pub(super) fn expect_chains(chains: usize) -> Result<(), RequestError> {
+/// Checks a number of chains, for a caller who has long work to do before it starts them.
+pub fn expect_chains(chains: usize) -> Result<(), RequestError> {
     if (1..=MAX_CHAINS).contains(&chains) { Ok(()) } else { Err(RequestError::Chains(chains)) }
 }
 

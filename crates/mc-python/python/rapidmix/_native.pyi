@@ -23,6 +23,7 @@ __all__ = [
     "check_graph",
     "count_colorings",
     "describe_estimate",
+    "describe_samples",
     "describe_volume",
     "graph_of_adjacency",
     "graph_of_matrix",
@@ -117,6 +118,7 @@ def describe_estimate(
 def sample(
     model: Model, law: object, ess: float, draws: int | None, chains: int | None, run: Run
 ) -> _Outcome[_Fields]: ...
+def describe_samples(samples: object) -> _Fields: ...
 def write_sampling_page(
     path: Path,
     title: str,

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -53,25 +52,22 @@ class Samples(Result):
     @property
     def guarantee(self) -> Guarantee:
         """Walks in a body have no usable proved length, so only a single point is exact."""
-        return "estimated" if self.dimension else "exact"
+        return cast(Guarantee, _native.describe_samples(self)["guarantee"])
 
     @property
     def min_ess(self) -> float:
         """The least effective sample size in the bulk, over the variables that are not constant."""
-        return float(np.fmin.reduce(self._statistic("ess_bulk")))
+        return float(_native.describe_samples(self)["min_ess"])
 
     @property
     def min_ess_tail(self) -> float:
         """The same, in the tails."""
-        return float(np.fmin.reduce(self._statistic("ess_tail")))
+        return float(_native.describe_samples(self)["min_ess_tail"])
 
     @property
     def max_rhat(self) -> float:
         """The greatest rank-normalised split R-hat."""
-        return float(np.fmax.reduce(self._statistic("r_hat")))
-
-    def _statistic(self, name: str) -> Floats:
-        return self.statistics[:, STATISTICS.index(name)]
+        return float(_native.describe_samples(self)["max_rhat"])
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self.variables:
@@ -121,14 +117,5 @@ class Samples(Result):
         _native.write_sampling_page(destination(path), title, facts, list(variables), self.draws)
 
     def _facts(self) -> Iterator[tuple[str, object]]:
-        chains, length, width = self.draws.shape
-        walk = f", by the {self.walk} walk" if self.walk else ""
-        yield "draws", f"{chains * length} in {chains} chains, from the {self.target} law{walk}"
-        yield "dimension", f"{self.dimension}, in {width} variables"
-        if self.note:
-            yield "note", self.note
-        if not math.isnan(self.min_ess):
-            bulk, tail = np.floor([self.min_ess, self.min_ess_tail])
-            yield "least ESS", f"{bulk:.0f} in the bulk, {tail:.0f} in the tails"
-            yield "most R-hat", f"{np.ceil(self.max_rhat * 1e3) / 1e3:.3f}"
+        yield from _native.describe_samples(self)["facts"]
         yield "seed", self.seed

@@ -4,7 +4,13 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2, SQRT_2};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, u32x16, u64x8};
-use rand::Rng;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+
+/// A vector of independent standard normals, in `f64`.
+pub(crate) fn gaussian<R: Rng + ?Sized>(dimension: usize, rng: &mut R) -> Vec<f64> {
+    (0..dimension).map(|_| rng.sample(StandardNormal)).collect()
+}
 
 /// Fills `out` with independent standard normals, accurate to `f32`. They reach 6.6 at most.
 pub(crate) fn fill_gaussian<R: Rng + ?Sized>(level: Level, out: &mut [f32], rng: &mut R) {

@@ -9,9 +9,10 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use statrs::function::gamma::ln_gamma;
 
+use super::error::{BodyError, expect_finite, expect_size};
 use super::image::Affine;
-use super::{BodyError, Polytope, expect_finite, expect_size};
-use crate::generators::Tiling;
+use super::polytope::Polytope;
+use super::tiling::Tiling;
 
 /// ln of the volume of the unit ball in `d` dimensions, π^(d/2) / Γ(d/2 + 1).
 pub fn ln_unit_ball_volume(d: usize) -> f64 {

@@ -2,8 +2,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::polytope::to_dense;
-use super::{BodyError, Polytope, expect_finite, expect_size};
+use super::error::{BodyError, expect_finite, expect_size};
+use super::polytope::{Polytope, to_dense};
 use crate::algebra::Number;
 use crate::algebra::row::{CONSTANT, Row, substitute};
 
@@ -12,6 +12,20 @@ use crate::algebra::row::{CONSTANT, Row, substitute};
 pub(crate) struct Affine {
     pub(crate) linear: DMatrix<f64>,
     pub(crate) offset: DVector<f64>,
+}
+
+impl Polytope {
+    /// The points `matrix · x + shift` with x in this polytope. The map must be one-to-one.
+    ///
+    /// The map is inverted in extended precision, so that a flat polytope stays flat. For a dense
+    /// matrix that takes cubic time: some seconds at 500 variables.
+    pub fn affine_image(
+        &self,
+        matrix: &DMatrix<f64>,
+        shift: &DVector<f64>,
+    ) -> Result<Self, BodyError> {
+        Ok(image_and_inverse(self, matrix, shift)?.0)
+    }
 }
 
 /// Eliminates the old variables u from x = matrix · u + shift. Returns the image, and u as a

@@ -2,13 +2,10 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::{BodyError, expect_finite, expect_size, image};
+use super::error::{BodyError, MAX_VARIABLES, expect_finite, expect_size};
 use crate::algebra::Number;
 use crate::algebra::row::{CONSTANT, Row};
 use crate::digits::{Coincidence, Digits};
-
-/// The most variables that a body may have.
-pub const MAX_VARIABLES: usize = 50_000;
 
 /// How the two sides of a constraint compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,18 +134,6 @@ impl Polytope {
     /// The points (x, y) with x in this polytope and y in the other.
     pub fn product(&self, other: &Self) -> Result<Self, BodyError> {
         Ok(self.joined(other, Self::whole_space(self.variables + other.variables)?.variables))
-    }
-
-    /// The points `matrix · x + shift` with x in this polytope. The map must be one-to-one.
-    ///
-    /// The map is inverted in extended precision, so that a flat polytope stays flat. For a dense
-    /// matrix that takes cubic time: some seconds at 500 variables.
-    pub fn affine_image(
-        &self,
-        matrix: &DMatrix<f64>,
-        shift: &DVector<f64>,
-    ) -> Result<Self, BodyError> {
-        Ok(image::image_and_inverse(self, matrix, shift)?.0)
     }
 
     /// Both sets of constraints, with the other's on the last of the variables.

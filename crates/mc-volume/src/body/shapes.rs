@@ -1,7 +1,8 @@
 //! The standard polytopes.
 
-use super::Relation::{AtLeast, AtMost, Equal};
-use super::{BodyError, Polytope};
+use super::error::BodyError;
+use super::polytope::Relation::{AtLeast, AtMost, Equal};
+use super::polytope::{Polytope, Relation};
 
 impl Polytope {
     /// The cube [−1, 1]ᵈ, of volume 2ᵈ.
@@ -48,7 +49,7 @@ impl Polytope {
     }
 
     /// Non-negative n × n matrices whose rows and columns sum to 1, or to at most 1.
-    fn with_line_sums(n: usize, relation: super::Relation) -> Result<Self, BodyError> {
+    fn with_line_sums(n: usize, relation: Relation) -> Result<Self, BodyError> {
         let mut matrices = Self::bounded_below(n.saturating_mul(n), 0.0)?;
         for line in 0..n {
             matrices.constrain((0..n).map(|k| (line * n + k, 1.0)), relation, 1.0)?;

@@ -5,10 +5,9 @@ use mc_core::{Accuracy, Estimate, Moments, Plan, Round, Run, Stream, Uncertainty
 use super::allocation::{Assessment, Stratum};
 use super::{Estimator, Shortfall, Unconverged};
 use crate::algebra::dense::norm;
-use crate::sample::chains::Chains;
-use crate::sample::tiles::{Located, Tiles, crossings};
-use crate::sample::{SampleError, Target};
-use crate::walk::gaussian;
+use crate::algebra::gaussian::gaussian;
+use crate::sample::round_tiling;
+use crate::walk::tiles::{Located, Tiles, crossings};
 use crate::{Prepared, ln_unit_ball_volume};
 
 const REPLICAS: usize = 16;
@@ -64,13 +63,7 @@ impl RayShooting {
                 return Ok(Self::ending_in(rays, body, tiles, vec![radius], Vec::new(), accuracy));
             }
         }
-        let body = Chains::rounded(body.clone(), &Target::uniform(), 2, run)
-            .map_err(|error| match error {
-                SampleError::Unconverged { .. } => Shortfall::Cancelled,
-                _ => UNSUITABLE,
-            })?
-            .0
-            .into_body();
+        let body = round_tiling(body.clone(), run).map_err(|_| Shortfall::Cancelled)?;
         let (d, tiles) = (body.dimension(), Tiles::new(&body.region).ok_or(UNSUITABLE)?);
         let rays = Pilot::shoot(&tiles, d, &mut rng);
         let (mut at, mut radius) = (rays.origin.clone(), f64::INFINITY);

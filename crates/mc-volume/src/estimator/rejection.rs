@@ -114,7 +114,7 @@ impl Plan for Rejection {
         let (missing, needed) = ((self.hits_needed - hits) as f64, self.hits_needed as f64);
         // Three more hits than were seen is optimistic, so we give up only when it is hopeless.
         let expected = missing * (draws as f64 / (hits + 3) as f64).max(1.0);
-        let cost = (self.region.linear.nrows() + 8) * (self.ranges.len() + 8);
+        let cost = (self.region.image_size() + 8) * (self.ranges.len() + 8);
         (missing > 0.0 && expected * (cost as f64) < MAX_WORK).then(|| {
             let blocks = expected.min(2.0 * draws as f64) / f64::from(DRAWS_PER_BLOCK);
             let blocks = blocks.ceil().clamp(1.0, 1024.0);

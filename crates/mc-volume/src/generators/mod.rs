@@ -5,7 +5,6 @@
 
 mod facets;
 mod flat;
-mod tiling;
 
 use std::cmp::Reverse;
 use std::mem::take;
@@ -16,15 +15,12 @@ use faer::Mat;
 use flat::Flat;
 use mc_core::{Moments, Observer};
 use nalgebra::{DMatrix, DVector};
-pub(crate) use tiling::{Cell, Tiling};
 
 use crate::algebra::dense::{add_scaled, columns, combine, multiply, norm};
 use crate::algebra::row::{CONSTANT, Row};
-use crate::body::{Affine, Curved, expect_finite, expect_size};
+use crate::body::{Affine, Curved, MAX_GENERATED_VARIABLES, Tiling, expect_finite, expect_size};
 use crate::{Body, BodyError, Digits, Number, Polytope};
 
-/// The most variables of a body that is given by generators.
-pub const MAX_GENERATED_VARIABLES: usize = 1000;
 /// The map to a tiling is an `f64` matrix. On a body that is thinner than this beside its length, its
 /// rounding would move the volume by more than a thousandth.
 const THINNEST_TILING: f64 = 1e-13;

@@ -2,8 +2,10 @@
 //!
 //! It exists exactly when the polytope is bounded, and the Hessian there gives a first rounding.
 
+use faer::Mat;
 use mc_core::{Cancelled, Observer};
 
+use super::chart::Chart;
 use super::error::{MAX_ROUNDS, PrepareError};
 use super::frame::Frame;
 use super::hull::{self, Hull};
@@ -19,21 +21,55 @@ const TRUSTED_RANGE: f64 = 1e7;
 /// The largest error that `f64` may make in a slack, relative to the slack at the centre.
 const TOLERANCE: f64 = 1e-7;
 
-/// Centres and whitens a polytope. Returns the index in `polytope` of each row of the frame too.
+/// A polytope around its analytic centre, in coordinates where the Hessian there is the identity.
+#[derive(Clone, Debug)]
+pub(super) struct Centred<Axes = Mat<f64>> {
+    pub(super) chart: Chart<Axes>,
+    /// The slopes of the slacks, in the variables of the tableau.
+    rows: Sparse,
+    /// The slacks at the centre.
+    slack: Vec<f64>,
+    /// The weight of each row in the Hessian.
+    curvature: Vec<f64>,
+}
+
+impl<Axes> Centred<Axes> {
+    /// The same without its one dense part, which the rest determines.
+    pub(super) fn into_sparse(self) -> Centred<()> {
+        let Self { chart, rows, slack, curvature } = self;
+        Centred { chart: chart.with_axes(()), rows, slack, curvature }
+    }
+
+    /// The rows as dense normals, in the whitened coordinates.
+    pub(super) fn into_frame(self) -> Result<Frame, PrepareError> {
+        let hessian =
+            Cholesky::new(self.rows.gram(&self.curvature)).ok_or(PrepareError::Precision)?;
+        let mut axes = hessian.inverse().ok_or(PrepareError::Precision)?;
+        scale_columns(&mut axes, |j| self.rows.units[j]);
+        let mut normals = self.rows.dense_transpose();
+        scale_columns(&mut normals, |i| -self.slack[i].recip());
+        hessian.whiten(normals.as_mut());
+        Ok(Frame { normals, chart: self.chart.with_axes(axes) })
+    }
+}
+
+/// Centres a polytope. Returns the index in `polytope` of each of the rows that are kept too.
 pub(super) fn frame(
     polytope: &Polytope,
     observer: &dyn Observer,
-) -> Result<(Frame, Vec<usize>), PrepareError> {
+) -> Result<(Centred, Vec<usize>), PrepareError> {
     let Hull { mut tableau, sources, is_bounded, coincidence } = hull::reduce(polytope, observer)?;
     for round in 0..MAX_ROUNDS {
         let weights = inverse_slacks(&tableau)?;
         let matrix = Sparse::new(&tableau.rows, &tableau.columns).scaled(&weights);
         let mut search = Search::new(&matrix);
         if let Some(hessian) = search.run(observer)?
-            && let Some(mut frame) = search.frame(&hessian, &tableau, &weights)
+            && let Some(mut chart) = search.chart(&hessian, &tableau, &weights)
         {
-            frame.chart.coincidence = coincidence;
-            return Ok((frame, sources));
+            chart.coincidence = coincidence;
+            let curvature = search.curvature();
+            let slack = search.slack;
+            return Ok((Centred { chart, rows: matrix, slack, curvature }, sources));
         }
 
         // Either the polytope is unbounded, or these variables are too skewed for f64.
@@ -74,13 +110,17 @@ impl<'a> Search<'a> {
         Self { matrix, point, slack: ones.clone(), multiplier: ones }
     }
 
+    fn curvature(&self) -> Vec<f64> {
+        self.multiplier.iter().zip(&self.slack).map(|(lambda, s)| lambda / s).collect()
+    }
+
     /// Returns the Hessian near the centre, or `None` if the search stalls or runs away.
     fn run(&mut self, observer: &dyn Observer) -> Result<Option<Cholesky>, Cancelled> {
         let rows = 0..self.slack.len();
         for _ in 0..MAX_ITERATIONS {
             observer.check()?;
             let (s, lambda) = (&self.slack, &self.multiplier);
-            let ratio: Vec<f64> = rows.clone().map(|i| lambda[i] / s[i]).collect();
+            let ratio = self.curvature();
             let hessian = Cholesky::new(self.matrix.gram(&ratio));
             let Some(hessian) = hessian.filter(|hessian| hessian.is_regular) else { break };
             let dy = hessian.solve(self.matrix.apply_transpose(s.iter().map(|s| s.recip())));
@@ -109,8 +149,8 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// The frame in which the Hessian is the identity, if `f64` can reach it accurately.
-    fn frame(&self, hessian: &Cholesky, tableau: &Tableau, weights: &[f64]) -> Option<Frame> {
+    /// The chart in which the Hessian is the identity, if `f64` can reach it accurately.
+    fn chart(&self, hessian: &Cholesky, tableau: &Tableau, weights: &[f64]) -> Option<Chart> {
         let units = &self.matrix.units;
         let mut axes = hessian.inverse()?;
         let extent: Vec<f64> = columns(&axes).map(norm).collect();
@@ -118,12 +158,9 @@ impl<'a> Search<'a> {
             return None;
         }
         scale_columns(&mut axes, |j| units[j]);
-        let mut normals = self.matrix.dense_transpose();
-        scale_columns(&mut normals, |i| -self.slack[i].recip());
-        hessian.whiten(normals.as_mut());
         let ln_units: f64 = units.iter().map(|unit| unit.ln()).sum();
         let origin = self.point.iter().zip(units).map(|(y, unit)| y * unit).collect();
-        Some(Frame::new(tableau, origin, axes, ln_units - hessian.ln_det(), normals))
+        Some(Chart::new(tableau, origin, axes, ln_units - hessian.ln_det()))
     }
 
     /// Whether `f64` gets every slack right within `extent` of the current point.

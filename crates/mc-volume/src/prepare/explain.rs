@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use mc_core::{Observer, detached};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
-use super::{PrepareError, hull};
+use super::error::PrepareError;
+use super::hull;
 use crate::algebra::row::{CONSTANT, Row};
 use crate::algebra::{Number, elimination};
 use crate::digits::RowId;

@@ -3,12 +3,23 @@
 use faer::Mat;
 use mc_core::Observer;
 
-use super::{PrepareError, Prepared};
+use super::chart::Chart;
+use super::error::PrepareError;
+use super::frame::Frame;
 use crate::algebra::dense::{
     Cholesky, add_scaled, combine, dot, gram, norm, project, step_to_boundary,
 };
 
+/// The Newton steps after which the least energy is taken to be out of the reach of `f64`.
 const MAX_STEPS: usize = 2000;
+/// The squared Newton decrements below which a point is near the central path, and at its end.
+const NEAR_PATH: f64 = 4.0;
+const AT_END: f64 = 0.1;
+/// The factor by which the share of the energy grows, once a point is near the path.
+const PATH_GROWTH: f64 = 8.0;
+
+/// Gives an energy in the coordinates of any chart, or `None` if it is constant.
+pub(crate) type Energy<'a> = &'a dyn Fn(&Chart) -> Option<Potential>;
 
 /// The energy y·Qy/2 + g·y, in prepared coordinates.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -46,20 +57,22 @@ impl Potential {
 /// logarithms of the slacks. The frame moves along and is whitened at each step, so no digits are lost
 /// however small the law is within the body.
 pub(super) fn descend(
-    body: &mut Prepared,
-    potential: &dyn Fn(&Prepared) -> Option<Potential>,
+    frame: &mut Frame,
+    potential: Energy,
     observer: &dyn Observer,
 ) -> Result<(), PrepareError> {
     let mut share = 0.0_f64;
     for _ in 0..MAX_STEPS {
         observer.check()?;
-        let Some(energy) = potential(body) else { return Ok(()) };
-        let (normals, ones) = (&body.region.normals, vec![1.0; body.inequalities()]);
+        let Some(energy) = potential(&frame.chart) else { return Ok(()) };
+        let normals = &frame.normals;
+        let ones = vec![1.0; normals.ncols()];
         if share == 0.0 {
             let size = energy.curvature.as_ref().map_or(0.0, |q| q.norm_l2()) + norm(&energy.slope);
             share = size.recip().min(1.0);
         }
-        let (mut hessian, mut gradient) = (gram(normals, &ones), combine(normals, &ones));
+        let mut hessian = gram(normals, &ones);
+        let mut gradient = combine(normals, &ones);
         energy.add_to(share, &mut hessian, &mut gradient);
         let hessian = Cholesky::new(hessian).ok_or(PrepareError::Precision)?;
         let direction = hessian.solve(gradient.iter().map(|g| -g).collect());
@@ -76,11 +89,12 @@ pub(super) fn descend(
             .map(|k| longest * 0.8_f64.powi(k))
             .find(|&step| derivative(step) <= 0.0)
             .unwrap_or(0.0);
-        *body = body.recentred(&direction.iter().map(|x| step * x).collect::<Vec<_>>(), &hessian);
-        if decrement < 0.1 && share == 1.0 {
+        frame.translate(&direction.iter().map(|x| step * x).collect::<Vec<_>>());
+        frame.whiten(&hessian);
+        if decrement < AT_END && share == 1.0 {
             return Ok(());
-        } else if decrement < 4.0 {
-            share = (8.0 * share).min(1.0);
+        } else if decrement < NEAR_PATH {
+            share = (PATH_GROWTH * share).min(1.0);
         }
     }
     Err(PrepareError::Precision)

@@ -13,7 +13,7 @@ use faer::Mat;
 use mc_core::{Cancelled, Observer};
 use statrs::function::erf::erfc;
 
-use super::Potential;
+use super::potential::Potential;
 use crate::algebra::dense::{Cholesky, columns, combine, dot, gram, project};
 
 const MAX_ITERATIONS: usize = 60;

@@ -7,8 +7,9 @@
 
 use mc_core::{Cancelled, Observer};
 
+use super::centre::Centred;
+use super::chart::Chart;
 use super::error::PrepareError;
-use super::frame::{Chart, Frame};
 use super::tableau::Tableau;
 use super::{centre, hull};
 use crate::algebra::Origin;
@@ -30,7 +31,7 @@ const NEARLY_FLOAT: u8 = 15;
 pub(super) fn frame(
     polytope: &Polytope,
     observer: &dyn Observer,
-) -> Result<(Frame, Vec<usize>), PrepareError> {
+) -> Result<(Centred, Vec<usize>), PrepareError> {
     let mut reading = Reading::new(polytope, observer);
     let mut outcome = centre::frame(&reading.literal(), observer);
     let mut coincidence = polytope.coincidence;

@@ -1,13 +1,12 @@
 //! A bounded body around the origin, in the form that walks query.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use faer::Mat;
 
 use crate::algebra::dense::{add_scaled, combine};
-use crate::body::{Affine, Curved, Test};
-use crate::generators::Tiling;
+use crate::body::{Affine, Curved, Test, Tiling};
 
 /// The points whose *image* under one affine map passes simple tests.
 ///
@@ -19,9 +18,9 @@ pub(crate) struct Region {
     #[serde(with = "crate::algebra::serial::matrix")]
     pub(crate) normals: Mat<f64>,
     pub(crate) curved: Vec<Curved>,
-    /// The linear part of the map.
-    #[serde(with = "crate::algebra::serial::matrix")]
-    pub(crate) linear: Mat<f64>,
+    /// The linear part of the map. It repeats the normals, so it is made only for walks that use it.
+    #[serde(skip)]
+    linear: OnceLock<Mat<f64>>,
     /// The image of the origin.
     offset: Vec<f64>,
 }
@@ -30,13 +29,31 @@ impl Region {
     pub(crate) fn new(normals: Mat<f64>, curved: Vec<Curved>) -> Self {
         let mut offset = vec![0.0; normals.ncols()];
         offset.extend(curved.iter().flat_map(|part| &part.map.offset));
-        let mut linear = Mat::zeros(offset.len(), normals.nrows());
-        for k in 0..normals.nrows() {
-            let own = curved.iter().flat_map(|part| part.map.linear.column(k).data.into_slice());
-            let entries = normals.row(k).iter().chain(own);
-            linear.col_as_slice_mut(k).iter_mut().zip(entries).for_each(|(to, from)| *to = *from);
-        }
-        Self { normals, curved, linear, offset }
+        Self { normals, curved, linear: OnceLock::new(), offset }
+    }
+
+    /// The linear part of the map, whose columns are the images of the axes.
+    #[inline]
+    pub(crate) fn linear(&self) -> &Mat<f64> {
+        self.linear.get_or_init(|| {
+            let mut linear = Mat::zeros(self.image_size(), self.dimension());
+            for k in 0..self.dimension() {
+                let curved =
+                    self.curved.iter().flat_map(|part| part.map.linear.column(k).data.into_slice());
+                let entries = self.normals.row(k).iter().chain(curved);
+                linear
+                    .col_as_slice_mut(k)
+                    .iter_mut()
+                    .zip(entries)
+                    .for_each(|(to, from)| *to = *from);
+            }
+            linear
+        })
+    }
+
+    /// The numbers in an image.
+    pub(crate) fn image_size(&self) -> usize {
+        self.offset.len()
     }
 
     pub(crate) fn dimension(&self) -> usize {
@@ -52,7 +69,7 @@ impl Region {
     }
 
     pub(crate) fn image(&self, point: &[f64]) -> Vec<f64> {
-        let mut image = combine(&self.linear, point);
+        let mut image = combine(self.linear(), point);
         add_scaled(&mut image, 1.0, &self.offset);
         image
     }
@@ -98,9 +115,8 @@ impl Region {
                 sides.extend([1.0, -1.0].map(|end| (i, (end - origin) * part.outer.radius)));
             }
         }
-        Mat::from_fn(self.dimension(), sides.len(), |k, j| {
-            self.linear[(sides[j].0, k)] / sides[j].1
-        })
+        let linear = self.linear();
+        Mat::from_fn(self.dimension(), sides.len(), |k, j| linear[(sides[j].0, k)] / sides[j].1)
     }
 
     /// Each curved constraint, with the place of its argument in the image.

@@ -3,7 +3,7 @@
 use mc_core::Observer;
 use rayon::prelude::*;
 
-use super::PrepareError;
+use super::error::PrepareError;
 use crate::algebra::Number;
 use crate::algebra::elimination::{self, Solution};
 use crate::algebra::row::{Composer, Row, substitute, substitute_among};

@@ -7,31 +7,21 @@ use faer::Mat;
 use mc_core::Observer;
 use nalgebra::{DMatrix, DVector};
 
-use super::SampleError;
-use super::fence::Fence;
+use super::error::TargetError;
 use crate::algebra::Number;
 use crate::algebra::dense::{add_scaled, combine, multiply, scale_columns};
-use crate::prepare::Potential;
-use crate::{Body, PrepareError, Prepared, Relation};
+use crate::prepare::{Chart, Potential};
+use crate::walk::LogDensity;
+use crate::{Body, PrepareError, Presolved, Relation};
 
-/// A user's function, and what keeps it within the body.
-#[derive(Clone)]
-pub(super) struct LogDensity {
-    function: Arc<Function>,
-    fence: Arc<Fence>,
-}
-
-type Function = dyn Fn(&[f64]) -> f64 + Send + Sync;
-
-impl LogDensity {
-    pub(super) fn at(&self, point: &mut [f64], is_near_wall: bool) -> f64 {
-        if self.fence.admits(point, is_near_wall) {
-            (self.function)(point)
-        } else {
-            f64::NEG_INFINITY
-        }
-    }
-}
+/// The least standard deviation, whose square is still a normal `f64`.
+const LEAST_DEVIATION: f64 = 1e-150;
+/// The most by which a covariance may differ from its transpose, as a share of its largest entry.
+const ASYMMETRY: f64 = 1e-10;
+/// The levels of energy at which an unbounded body is cut, in search of one that leaves a point. Each is up
+/// to [`LEVEL_GROWTH`] times the last, so they span the range of `f64`.
+const MAX_LEVELS: usize = 40;
+const LEVEL_GROWTH: f64 = 1e6;
 
 /// A density in the user's coordinates, restricted to the body and measured within its affine hull.
 #[derive(Clone, Default)]
@@ -51,8 +41,8 @@ pub(super) enum Law {
     Custom(LogDensity),
 }
 
-fn require(condition: bool, otherwise: &'static str) -> Result<(), SampleError> {
-    condition.then_some(()).ok_or(SampleError::Argument(otherwise))
+fn require(condition: bool, otherwise: TargetError) -> Result<(), TargetError> {
+    condition.then_some(()).ok_or(otherwise)
 }
 
 impl Target {
@@ -62,18 +52,19 @@ impl Target {
     }
 
     /// The density exp(−rates · x). The body may be unbounded in directions where that falls.
-    pub fn exponential(rates: Vec<f64>) -> Result<Self, SampleError> {
-        require(rates.iter().all(|rate| rate.is_finite()), "the rates must be finite")?;
+    pub fn exponential(rates: Vec<f64>) -> Result<Self, TargetError> {
+        require(rates.iter().all(|rate| rate.is_finite()), TargetError::Rate)?;
         Ok(Self(Law::Exponential(rates)))
     }
 
     /// Independent Gaussians. A variable whose standard deviation is infinite is left uniform.
-    pub fn gaussian(mean: Vec<f64>, sd: Vec<f64>) -> Result<Self, SampleError> {
+    pub fn gaussian(mean: Vec<f64>, sd: Vec<f64>) -> Result<Self, TargetError> {
         require(
-            mean.len() == sd.len() && mean.iter().all(|mean| mean.is_finite()),
-            "there must be a finite mean for each standard deviation",
+            mean.len() == sd.len(),
+            TargetError::Lengths { means: mean.len(), deviations: sd.len() },
         )?;
-        require(sd.iter().all(|&sd| sd >= 1e-150), "the standard deviations must be positive")?;
+        require(mean.iter().all(|mean| mean.is_finite()), TargetError::Mean)?;
+        require(sd.iter().all(|&sd| sd >= LEAST_DEVIATION), TargetError::Deviation)?;
         Ok(Self(Law::Gaussian { mean, sd, whitener: None }))
     }
 
@@ -81,27 +72,19 @@ impl Target {
     pub fn correlated_gaussian(
         mean: &DVector<f64>,
         covariance: &DMatrix<f64>,
-    ) -> Result<Self, SampleError> {
+    ) -> Result<Self, TargetError> {
         let n = mean.len();
-        require(
-            covariance.shape() == (n, n) && mean.iter().chain(covariance).all(|x| x.is_finite()),
-            "the mean and the covariance must be finite, and of one size",
-        )?;
-        let is_symmetric =
-            (covariance - covariance.transpose()).amax() <= 1e-10 * covariance.amax();
-        let factor = covariance.clone().cholesky().filter(|_| is_symmetric);
-        let inverse =
-            factor.and_then(|factor| factor.l().solve_lower_triangular(&DMatrix::identity(n, n)));
-        let inverse = inverse.ok_or(SampleError::Argument(
-            "the covariance must be symmetric and positive definite",
-        ))?;
-        let (mean, sd) = (
-            mean.as_slice().into(),
-            covariance.diagonal().iter().map(|variance| variance.sqrt()).collect(),
-        );
+        require(covariance.shape() == (n, n), TargetError::CovarianceShape(n))?;
+        require(mean.iter().all(|mean| mean.is_finite()), TargetError::Mean)?;
+        require(covariance.iter().all(|entry| entry.is_finite()), TargetError::Covariance)?;
+        let asymmetry = (covariance - covariance.transpose()).amax();
+        require(asymmetry <= ASYMMETRY * covariance.amax(), TargetError::Covariance)?;
+        let inverse = (covariance.clone().cholesky())
+            .and_then(|factor| factor.l().solve_lower_triangular(&DMatrix::identity(n, n)))
+            .ok_or(TargetError::Covariance)?;
         Ok(Self(Law::Gaussian {
-            mean,
-            sd,
+            mean: mean.as_slice().into(),
+            sd: covariance.diagonal().iter().map(|variance| variance.sqrt()).collect(),
             whitener: Some(Mat::from_fn(n, n, |i, j| inverse[(i, j)])),
         }))
     }
@@ -110,55 +93,49 @@ impl Target {
     /// must be bounded, and no gradient is needed. It is called only at points that keep the body's
     /// inequalities, and strictly so unless one holds with equality all over the body.
     pub fn from_log_density(log_density: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
-        Self(Law::Custom(LogDensity { function: Arc::new(log_density), fence: Arc::default() }))
+        Self(Law::Custom(LogDensity::new(Arc::new(log_density))))
     }
 
-    /// The same law, with any log-density kept within a body.
-    pub(super) fn fenced(&self, body: &Body, prepared: &Prepared) -> Self {
-        let mut target = self.clone();
-        if let Law::Custom(density) = &mut target.0 {
-            density.fence = Fence::new(body, prepared).into();
-        }
-        target
+    pub(super) fn expect_variables(&self, variables: usize) -> Result<(), TargetError> {
+        let (Law::Exponential(values) | Law::Gaussian { mean: values, .. }) = &self.0 else {
+            return Ok(());
+        };
+        require(
+            values.len() == variables,
+            TargetError::Variables { entries: values.len(), variables },
+        )
     }
 
-    /// Prepares the body. An unbounded one is first cut off where less than 10⁻²⁰ of the mass lies beyond.
-    pub(super) fn prepare(
+    /// Whether the law may have a finite mass on an unbounded body.
+    pub(super) fn decays(&self) -> bool {
+        matches!(self.0, Law::Exponential(_) | Law::Gaussian { .. })
+    }
+
+    /// Cuts off an unbounded body where less than 10⁻²⁰ of the mass lies beyond.
+    pub(super) fn truncated(
         &self,
         body: &Body,
         observer: &dyn Observer,
-    ) -> Result<Prepared, SampleError> {
-        let (Law::Exponential(values) | Law::Gaussian { mean: values, .. }) = &self.0 else {
-            return Ok(Prepared::new(body, observer)?);
-        };
-        require(
-            values.len() == body.variables(),
-            "the target must have an entry for each variable",
-        )?;
-        let prepare = |body: &Body| {
-            Prepared::for_potential(body, &|prepared| self.potential(prepared), observer)
-        };
-        match prepare(body) {
-            Err(PrepareError::Unbounded) => {}
-            outcome => return Ok(outcome?),
-        }
+    ) -> Result<Body, PrepareError> {
         // A log-concave law in n dimensions hardly ever lies this far above its least energy.
         let n = body.variables() as f64;
         let spread = n + 12.0 * n.sqrt() + 60.0;
-        for level in
-            std::iter::successors(Some(spread), |level| Some(level * level.min(1e6))).take(40)
-        {
+        let levels =
+            std::iter::successors(Some(spread), |level| Some(level * level.min(LEVEL_GROWTH)));
+        for level in levels.take(MAX_LEVELS) {
             // Once a cut leaves a point, that bounds the least energy.
-            if !matches!(Prepared::new(&self.cut(body, level)?, observer), Err(PrepareError::Empty))
-            {
-                return Ok(prepare(&self.cut(body, self.most_energy(level) + spread)?)?);
+            if !matches!(
+                Presolved::new(&self.cut(body, level)?, observer),
+                Err(PrepareError::Empty)
+            ) {
+                return self.cut(body, self.most_energy(level) + spread);
             }
         }
-        Err(PrepareError::Precision.into())
+        Err(PrepareError::Precision)
     }
 
     /// A part of the body that holds every point whose energy is at most `level`.
-    fn cut(&self, body: &Body, level: f64) -> Result<Body, SampleError> {
+    fn cut(&self, body: &Body, level: f64) -> Result<Body, PrepareError> {
         let mut body = body.clone();
         let mut constrain = |terms: &[(usize, f64)], bound: f64| {
             let terms = terms.iter().map(|&(j, value)| (j, Number::from(value)));
@@ -194,18 +171,18 @@ impl Target {
         }
     }
 
-    /// The energy in prepared coordinates, if it is quadratic and not constant.
-    pub(super) fn potential(&self, body: &Prepared) -> Option<Potential> {
-        let d = body.dimension();
+    /// The energy in the coordinates of a chart, if it is quadratic and not constant.
+    pub(super) fn potential(&self, chart: &Chart) -> Option<Potential> {
+        let d = chart.dimension();
         match &self.0 {
             Law::Exponential(rates) => {
-                Some(Potential { curvature: None, slope: combine(&body.embedding().0, rates) })
+                Some(Potential { curvature: None, slope: combine(&chart.embedding().0, rates) })
             }
             Law::Gaussian { mean, sd, whitener } => {
-                let (mut axes, mut offset) = body.embedding();
+                let (mut axes, mut offset) = chart.embedding();
                 add_scaled(&mut offset, -1.0, mean);
                 if let Some(w) = whitener {
-                    multiply(axes.as_mut(), body.embedding().0.as_ref(), w.transpose());
+                    multiply(axes.as_mut(), chart.embedding().0.as_ref(), w.transpose());
                     offset = combine(w, &offset);
                 } else {
                     scale_columns(&mut axes, |j| sd[j].recip());

@@ -3,14 +3,16 @@
 use mc_core::Kernel;
 use rand::{Rng, RngExt};
 
-use super::point::{Line, gaussian};
-use super::{Point, WalkError};
+use super::error::WalkError;
+use super::point::{Line, Point};
 use crate::Prepared;
 use crate::algebra::dense::{combine, norm};
+use crate::algebra::gaussian::gaussian;
 use crate::prepare::Region;
 
 /// Proposes a uniform point of a small ball around the current one, and stays put if it is outside
-/// the body (Lovász and Simonovits). A step reports whether it moved.
+/// the body (Lovász and Simonovits, 1993, doi:10.1002/rsa.3240040402).
+/// A step reports whether it moved.
 ///
 /// Start it well inside: at a corner of a cube, only one proposal in 2ᵈ is accepted.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +36,8 @@ impl Kernel for BallWalk<'_> {
     fn step<R: Rng + ?Sized>(&self, point: &mut Point, rng: &mut R) -> bool {
         let direction = gaussian(self.region.dimension(), rng);
         let distance = self.radius * rng.random::<f64>().powf(1.0 / direction.len() as f64);
-        let line = Line { direction: &direction, slope: &combine(&self.region.linear, &direction) };
+        let line =
+            Line { direction: &direction, slope: &combine(self.region.linear(), &direction) };
         point.try_move(self.region, line, distance / norm(&direction))
     }
 }

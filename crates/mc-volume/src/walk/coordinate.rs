@@ -4,8 +4,7 @@ use faer::Mat;
 use mc_core::Kernel;
 use rand::{Rng, RngExt};
 
-use super::Point;
-use super::point::Line;
+use super::point::{Line, Point};
 use crate::Prepared;
 use crate::prepare::Region;
 
@@ -25,7 +24,7 @@ impl<'a> CoordinateHitAndRun<'a> {
 
     /// The walk along the columns of `axes`.
     pub(crate) fn along(region: &'a Region, axes: Mat<f64>) -> Self {
-        Self { region, slopes: &region.linear * &axes, axes }
+        Self { region, slopes: region.linear() * &axes, axes }
     }
 
     /// Moves along each axis in turn, in the part of the body within `radius` of the origin.

@@ -3,13 +3,14 @@
 use mc_core::Kernel;
 use rand::Rng;
 
-use super::Point;
-use super::point::{Line, gaussian};
+use super::point::{Line, Point};
 use crate::Prepared;
 use crate::algebra::dense::combine;
+use crate::algebra::gaussian::gaussian;
 use crate::prepare::Region;
 
-/// Draws a uniform direction, then a uniform point of the chord along it (Smith).
+/// Draws a uniform direction, then a uniform point of the chord along it (Smith, 1984,
+/// doi:10.1287/opre.32.6.1296).
 #[derive(Clone, Copy, Debug)]
 pub struct HitAndRun<'a> {
     region: &'a Region,
@@ -18,11 +19,7 @@ pub struct HitAndRun<'a> {
 impl<'a> HitAndRun<'a> {
     /// The walk in this body.
     pub fn new(body: &'a Prepared) -> Self {
-        Self::within(&body.region)
-    }
-
-    pub(crate) fn within(region: &'a Region) -> Self {
-        Self { region }
+        Self { region: &body.region }
     }
 }
 
@@ -32,7 +29,7 @@ impl Kernel for HitAndRun<'_> {
 
     fn step<R: Rng + ?Sized>(&self, point: &mut Point, rng: &mut R) {
         let direction = gaussian(self.region.dimension(), rng);
-        let slope = combine(&self.region.linear, &direction);
+        let slope = combine(self.region.linear(), &direction);
         let chord = self.region.chord(&point.image, &slope);
         point.resample(self.region, Line { direction: &direction, slope: &slope }, chord, rng);
     }

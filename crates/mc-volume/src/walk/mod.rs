@@ -7,7 +7,8 @@
 //! | [`CoordinateHitAndRun`] | all | O(m) |
 //! | [`Billiard`] | polytopes | O(m) for each reflection, and a step is a nearly independent draw |
 //!
-//! None has a usable proved mixing time.
+//! None has a usable proved mixing time. The kernels that a [`Sampler`](crate::sample::Sampler) chooses
+//! from and tunes are here too, and [`Walk`] names them.
 //!
 //! ```
 //! use mc_core::{Kernel, stream};
@@ -24,29 +25,30 @@
 //!
 //! [`Prepared`]: crate::Prepared
 
+mod adaptive;
 mod ball;
 pub(crate) mod billiard;
 mod coordinate;
+mod density;
+mod error;
+mod fence;
+mod flight;
+mod hamiltonian;
 mod hit_and_run;
 mod point;
+mod slice;
+pub(crate) mod tiles;
 
+pub use adaptive::Walk;
+pub(crate) use adaptive::{Adaptive, Dense, window};
 pub use ball::BallWalk;
+pub(crate) use billiard::FilteredBilliard;
 pub use billiard::{Billiard, BilliardState, Flights, LANES};
 pub use coordinate::CoordinateHitAndRun;
+pub(crate) use density::{Density, LogDensity};
+pub use error::WalkError;
+pub(crate) use hamiltonian::Hamiltonian;
 pub use hit_and_run::HitAndRun;
 pub use point::Point;
-pub(crate) use point::{Line, gaussian};
-
-/// Why a walk cannot be set up.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum WalkError {
-    /// The step radius is not a positive, finite number.
-    #[error("the step radius must be positive and finite, not {0}")]
-    Radius(f64),
-    /// The start is not a point of the body.
-    #[error("the starting point is not in the body")]
-    Outside,
-    /// The walk needs facets to reflect off.
-    #[error("the billiard walk needs a polytope that is more than a point")]
-    NoFacets,
-}
+pub(crate) use slice::Slice;
+pub(crate) use tiles::TiledBilliard;

@@ -1,9 +1,8 @@
 //! The state shared by the walks that move along straight lines.
 
 use rand::{Rng, RngExt};
-use rand_distr::StandardNormal;
 
-use super::WalkError;
+use super::error::WalkError;
 use crate::Prepared;
 use crate::algebra::dense::add_scaled;
 use crate::prepare::{Chord, Region};
@@ -14,7 +13,7 @@ const REFRESH: u32 = 4096;
 const MAX_MISSES: usize = 200;
 
 /// A point of a prepared body. Use it only with walks in that body.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Point {
     pub(super) position: Vec<f64>,
     pub(super) image: Vec<f64>,
@@ -39,7 +38,7 @@ impl Point {
         &self.position
     }
 
-    pub(crate) fn image(&self) -> &[f64] {
+    pub(super) fn image(&self) -> &[f64] {
         &self.image
     }
 
@@ -80,7 +79,8 @@ impl Point {
         std::mem::swap(&mut self.image, &mut self.trial);
         self.moves += 1;
         if self.moves == REFRESH {
-            (self.image, self.moves) = (region.image(&self.position), 0);
+            self.image = region.image(&self.position);
+            self.moves = 0;
         }
         true
     }
@@ -101,7 +101,7 @@ impl Point {
 
     /// The same among the steps that pass a test, which step 0 must. The test also gets the image of
     /// the end. Returns whether it moved.
-    pub(crate) fn slice<R: Rng + ?Sized>(
+    pub(super) fn slice<R: Rng + ?Sized>(
         &mut self,
         region: &Region,
         line: Line,
@@ -135,8 +135,4 @@ impl Point {
 pub(crate) struct Line<'a> {
     pub(crate) direction: &'a [f64],
     pub(crate) slope: &'a [f64],
-}
-
-pub(crate) fn gaussian<R: Rng + ?Sized>(dimension: usize, rng: &mut R) -> Vec<f64> {
-    (0..dimension).map(|_| rng.sample(StandardNormal)).collect()
 }

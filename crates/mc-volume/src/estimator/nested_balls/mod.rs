@@ -105,7 +105,7 @@ impl NestedBalls {
                 |r| pooled.iter().enumerate().map(|(step, mean)| ratio(r, step) / mean).sum();
             let term = replicas.iter().map(influence).collect::<Moments>().uncertainty();
             uncertainty = uncertainty + term;
-            let rows = self.region.linear.nrows() + self.dimension;
+            let rows = self.region.image_size() + self.dimension;
             let cost = (REPLICAS * self.dimension.pow(2) * (8 * rows + 100)) as f64;
             strata.push(Stratum { done, variance: term.variance(), cost });
             fewest = fewest.min(done);

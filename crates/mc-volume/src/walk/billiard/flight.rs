@@ -16,8 +16,11 @@ use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 
 use super::sweep::{Candidates, Move, sweep};
-use super::{LANES, Table};
+use super::table::Table;
+use crate::walk::flight::max_reflections;
 
+/// The number of chains in a [`BilliardState`](super::BilliardState).
+pub const LANES: usize = 8;
 /// The number of moments of the impact speed that a flight records, from the zeroth.
 pub(crate) const IMPACT_MOMENTS: usize = 5;
 
@@ -112,8 +115,7 @@ pub(super) fn fly<S: Simd>(
     let mut products = table.products(facet, &mut workspace.products);
     let (mut flying, mut reflections) = ((1 << LANES) - 1_u64, 0);
 
-    // A rounded polytope is crossed in about d reflections.
-    for _ in 0..1000 * (table.dimension() + 100) {
+    for _ in 0..max_reflections(table.dimension()) {
         for lane in 0..LANES {
             if flying >> lane & 1 == 1 {
                 let [step, bend, impulse, recoil] = &moves;

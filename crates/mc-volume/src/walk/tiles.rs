@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
-use mc_core::{Cancelled, Stream};
+use mc_core::chains::{Listener, Model, Report};
+use mc_core::{Cancelled, Kernel};
 use nalgebra::DVector;
-use rand::RngExt;
+use rand::Rng;
 
-use super::walker::{Listener, Track, Tuning};
+use super::adaptive::{Adaptive, Dense, PATIENCE, Walk};
+use super::flight::{FIRST_DURATION, max_reflections, random_duration, reflect};
 use crate::algebra::dense::{add_scaled, dot, norm};
-use crate::body::Affine;
-use crate::generators::{Cell, Tiling};
+use crate::algebra::gaussian::gaussian;
+use crate::body::{Affine, Cell, Tiling};
 use crate::prepare::Region;
-use crate::walk::gaussian;
 
+/// A reflection takes pivots here, so a flight gives up after this many times fewer of them.
+const IMPATIENCE: usize = 10;
+
+/// A tiling, in prepared coordinates.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tiles {
     tiling: Arc<Tiling>,
@@ -21,7 +26,7 @@ pub(crate) struct Tiles {
 }
 
 /// A point in prepared coordinates, with its cell.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Located {
     pub(crate) point: Vec<f64>,
     pub(crate) cell: Cell,
@@ -73,20 +78,21 @@ impl Tiles {
 
     /// One flight in the part of the body within a radius, which shows each straight segment as its
     /// start, velocity and duration. It stays where it began if a corner is too sharp to leave.
-    pub(crate) fn fly(
+    pub(crate) fn fly<R: Rng + ?Sized>(
         &self,
         at: &mut Located,
         duration: f64,
         radius: f64,
         mut observe: impl FnMut(&[f64], &[f64], f64),
-        rng: &mut Stream,
+        rng: &mut R,
     ) {
-        let (d, start, mut left) =
-            (at.point.len(), at.point.clone(), duration * rng.random_range(0.5..1.5));
+        let d = at.point.len();
+        let start = at.point.clone();
+        let mut left = random_duration(duration, rng);
         let mut velocity = gaussian(d, rng);
         let scale = (d as f64).sqrt() / norm(&velocity);
         velocity.iter_mut().for_each(|v| *v *= scale);
-        for _ in 0..100 * (d + 100) {
+        for _ in 0..max_reflections(d) / IMPATIENCE {
             let from = at.point.clone();
             let to_sphere = crossings(&from, &velocity, radius)[1].max(0.0);
             let (time, facet) = self.shoot(at, &velocity, left.min(to_sphere));
@@ -95,39 +101,93 @@ impl Tiles {
             else {
                 return;
             };
-            let impulse = -2.0 * dot(&velocity, &normal) / dot(&normal, &normal);
-            add_scaled(&mut velocity, impulse, &normal);
+            let approach = dot(&velocity, &normal);
+            reflect(&mut velocity, &normal, approach);
             left -= time;
         }
         *at = self.locate(&start);
-    }
-
-    pub(super) fn run(
-        &self,
-        start: &[f64],
-        steps: usize,
-        Tuning { length, flights, .. }: Tuning,
-        listener: &mut Listener,
-        rng: &mut Stream,
-    ) -> Result<Track, Cancelled> {
-        let (mut at, mut track) = (self.locate(start), Track::new(start.len(), steps));
-        for step in 0..steps {
-            for _ in 0..flights {
-                listener.check_now()?;
-                self.fly(&mut at, length, f64::INFINITY, |_, _, _| {}, rng);
-            }
-            track.positions.col_as_slice_mut(step).copy_from_slice(&at.point);
-        }
-        Ok(Track {
-            work: (at.cell.pivots + steps * flights) as f64 * self.crossing_cost(),
-            ..track
-        })
     }
 }
 
 /// The times at which a line enters and leaves a ball around the origin. They are equal if it misses.
 pub(crate) fn crossings(point: &[f64], velocity: &[f64], radius: f64) -> [f64; 2] {
-    let (along, speed) = (dot(point, velocity), dot(velocity, velocity));
+    let along = dot(point, velocity);
+    let speed = dot(velocity, velocity);
     let root = (along * along + speed * (radius * radius - dot(point, point))).max(0.0).sqrt();
     [(-along - root) / speed, (root - along) / speed]
+}
+
+/// The uniform walk in the whole of such a body. A step is one flight.
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct TiledBilliard {
+    tiles: Tiles,
+    duration: f64,
+}
+
+impl TiledBilliard {
+    pub(crate) fn new(tiles: Tiles) -> Self {
+        Self { tiles, duration: FIRST_DURATION }
+    }
+}
+
+impl Kernel for TiledBilliard {
+    type State = Located;
+    type Info = Report;
+
+    fn step<R: Rng + ?Sized>(&self, at: &mut Located, rng: &mut R) -> Report {
+        let before = at.cell.pivots;
+        self.tiles.fly(at, self.duration, f64::INFINITY, |_, _, _| {}, rng);
+        // A flight that is trapped starts its count again.
+        let cells = 1 + at.cell.pivots.saturating_sub(before);
+        Report { work: cells as f64 * self.tiles.crossing_cost(), ..Report::default() }
+    }
+}
+
+impl Model for TiledBilliard {
+    const PATIENCE: f64 = PATIENCE;
+
+    fn start<R: Rng + ?Sized>(&self, _: &mut R) -> Located {
+        self.tiles.locate(&vec![0.0; self.tiles.map.linear.ncols()])
+    }
+
+    fn record(&self, at: &Located, values: &mut Vec<f64>) {
+        values.extend(&at.point);
+    }
+
+    fn try_advance<R: Rng + ?Sized>(
+        &self,
+        at: &mut Located,
+        flights: u64,
+        listener: &mut Listener,
+        rng: &mut R,
+    ) -> Result<Report, Cancelled> {
+        (0..flights).map(|_| listener.now().map(|()| self.step(at, rng))).sum()
+    }
+}
+
+impl Adaptive for TiledBilliard {
+    const NAME: Walk = Walk::RayShooting;
+
+    type Tuning = f64;
+
+    fn tuning(&self) -> f64 {
+        self.duration
+    }
+
+    fn retune(&mut self, duration: f64) {
+        self.duration = duration;
+    }
+
+    fn duration_mut(&mut self) -> Option<&mut f64> {
+        Some(&mut self.duration)
+    }
+}
+
+impl Dense for TiledBilliard {
+    /// Only its generators have rounded the body so far.
+    const ROUNDING_DRAWS: usize = 10;
+
+    fn state_at(&self, point: &[f64]) -> Located {
+        self.tiles.locate(point)
+    }
 }

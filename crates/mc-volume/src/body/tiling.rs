@@ -47,7 +47,7 @@ pub(crate) struct Cell {
 
 impl Tiling {
     /// Takes generators that span their space, around an origin inside the body.
-    pub(super) fn new(
+    pub(crate) fn new(
         vectors: &Mat<f64>,
         is_zonotope: bool,
         observer: &dyn Observer,

@@ -3,8 +3,8 @@
 //! Walks test membership in prepared coordinates, and the way back to the user's may turn 0 into −2e-18.
 //! So the user's own rows get the last word, and a point that they cannot vouch for has no density.
 
+use crate::Body;
 use crate::algebra::row::Row;
-use crate::{Body, Prepared};
 
 /// The share of a row's terms that mapping a point and summing them may lose to rounding.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -44,10 +44,10 @@ pub(super) struct Fence {
 }
 
 impl Fence {
-    pub(super) fn new(body: &Body, prepared: &Prepared) -> Self {
-        let (mut fence, centre) = (Self::default(), prepared.embedding().1);
-        for side in body.polytope.inequalities.iter().map(|row| Side::new(row, &centre)) {
-            match (&side.terms[..], side.slack(&centre) > ROOM * side.margin) {
+    pub(super) fn new(body: &Body, centre: &[f64]) -> Self {
+        let mut fence = Self::default();
+        for side in body.polytope.inequalities.iter().map(|row| Side::new(row, centre)) {
+            match (&side.terms[..], side.slack(centre) > ROOM * side.margin) {
                 ([_], true) => fence.bounds.push(side),
                 (_, true) => fence.rows.push(side),
                 (&[(j, slope)], false) => {
