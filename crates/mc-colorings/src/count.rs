@@ -187,10 +187,14 @@ pub fn count(problem: &Problem, options: CountOptions, run: &Run) -> Result<Coun
             let pieces: Vec<&Problem> = open.iter().map(|piece| &piece.problem).collect();
             let smc = Smc::new(&pieces, accuracy.error(), memory, run)
                 .map_err(|cause| CountError::Unconverged { cause, partial: None })?;
+            let is_steered = smc.is_steered();
             let estimation = Estimation::new(smc.into(), accuracy, memory, false);
             let (replicas, ending) = estimation.run(run);
             match (ending, estimation.estimate(&replicas).map(|estimate| estimate.scaled(ln_known)))
             {
+                (Ok(()), Some(estimate)) if is_steered => {
+                    Ok(Count::Within(crate::phase::allowing_for_the_unlisted(estimate, accuracy)))
+                }
                 (Ok(()), Some(estimate)) => Ok(Count::Within(estimate)),
                 (ending, partial) => Err(CountError::Unconverged {
                     cause: ending.err().unwrap_or(Shortfall::NoColoring),

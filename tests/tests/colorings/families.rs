@@ -195,3 +195,33 @@ pub(crate) fn multipartite(parts: &[usize], k: u32) -> Case {
     let ln_count = ln_sum_over_classes(parts, k, weight);
     Case { problem: graph.with_colors(k), name: format!("{}, k = {k}", graph.name), ln_count }
 }
+
+/// A cycle with each vertex blown up into an independent set. It has a phase for each way to give the
+/// parts sets of colours, and the count is the trace of a product of matrices over those sets.
+pub(crate) fn blown_up_cycle(parts: &[usize], k: u32) -> Case {
+    let labels: Vec<usize> = (0..parts.len()).flat_map(|part| vec![part; parts[part]]).collect();
+    let is_edge =
+        |u: usize, v: usize| [1, parts.len() - 1].contains(&labels[u].abs_diff(labels[v]));
+    let graph = Graph::by_rule(format!("cycle of {parts:?}"), labels.len(), is_edge);
+    // The ways for a part to use every colour of a set, by the size of the set.
+    let onto = |part: &usize| -> Vec<f64> {
+        let weight = |_, class: &[usize]| (class[0] > 0).then_some(0.0);
+        let ln_ways = |colors| ln_sum_over_classes(&[*part], colors, weight);
+        let is_possible = |colors: u32| (1..=*part).contains(&(colors as usize));
+        (0..=k)
+            .map(|colors| if is_possible(colors) { ln_ways(colors).exp() } else { 0.0 })
+            .collect()
+    };
+    let (ways, sets): (Vec<_>, _) = (parts.iter().map(onto).collect(), 0..1_usize << k);
+    let step = |before: Vec<f64>, ways: &Vec<f64>| {
+        let arrivals = |set: usize| {
+            sets.clone().filter(|last| last & set == 0).map(|last| before[last]).sum::<f64>()
+        };
+        sets.clone().map(|set| ways[set.count_ones() as usize] * arrivals(set)).collect()
+    };
+    let returns = |first: usize| {
+        ways.iter().fold(sets.clone().map(|set| f64::from(set == first)).collect(), step)[first]
+    };
+    let ln_count = sets.clone().map(returns).sum::<f64>().ln();
+    Case { problem: graph.with_colors(k), name: graph.name, ln_count }
+}

@@ -9,7 +9,7 @@ use mc_core::{Accuracy, Observer, Run};
 use rapidmix_tests::{Graph, count_by, exact_count, on_threads};
 
 use crate::counting::{assert_estimate, ln};
-use crate::families::{Case, Hubs, multipartite};
+use crate::families::{Case, Hubs, blown_up_cycle, multipartite};
 use crate::sampling::assert_claim;
 
 fn assert_counted(cases: impl IntoIterator<Item = Case>) {
@@ -27,6 +27,7 @@ fn the_sums_over_classes_agree_with_exact_counts() {
         plain.joined(),
         plain.ring(3),
         Hubs::subdivided(3, 5).entwined(),
+        blown_up_cycle(&[2, 3, 1, 4, 2], 4),
     ];
     for Case { name, problem, ln_count } in cases.into_iter().chain([multipartite(&[2, 3, 4], 5)]) {
         assert!((ln(exact_count(&problem)) - ln_count).abs() < 1e-9, "{name}");
@@ -66,7 +67,31 @@ fn each_cluster_picks_its_own_phase() {
 
 #[test]
 fn clusters_that_no_sparse_cut_parts_pick_their_own_colours() {
-    assert_counted([Hubs::subdivided(32, 7).entwined()]);
+    assert_counted([23, 28, 32].map(|hubs| Hubs::subdivided(hubs, 7).entwined()));
+}
+
+#[test]
+fn phases_in_which_a_colour_has_moved_to_other_parts_are_counted() {
+    assert_counted([
+        blown_up_cycle(&[15; 6], 5),
+        blown_up_cycle(&[40, 10, 25, 30, 15, 20], 7),
+        blown_up_cycle(&[25; 8], 7),
+        blown_up_cycle(&[35, 28, 38, 28, 39], 5),
+    ]);
+}
+
+#[test]
+fn gradual_order_is_counted_in_an_expander() {
+    // Each side may keep to five of the colours, which alone gives e³⁰ times the count of disorder.
+    const SIDE: usize = 401;
+    let join =
+        |u: usize| (1..=14).map(move |by| (u, SIDE + (u * (by * by + 1) + by.pow(3)) % SIDE));
+    let edges = (0..SIDE).flat_map(join).collect();
+    let graph = Graph { name: "bipartite expander".into(), vertices: 2 * SIDE, edges };
+    let accuracy = Accuracy::new(0.3, 0.95).unwrap();
+    let found =
+        count_by(Estimate, &graph.with_colors(10), accuracy, 0).unwrap().estimate().unwrap();
+    assert!(found.ln_value > 2.0 * SIDE as f64 * 5_f64.ln(), "{found:?}");
 }
 
 /// The size of the largest colour class, and its colour.

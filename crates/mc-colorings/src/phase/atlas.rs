@@ -13,8 +13,9 @@ use crate::{Color, Problem};
 
 /// Beliefs are mixed with this much of the uniform law, so that no single vertex decides a claim.
 const DOUBT: f32 = 0.02;
-/// A claim below e to the minus this is taken as 0.
-const NEGLIGIBLE: f64 = 25.0;
+/// A claim below e to the minus this is taken as 0. A survey only sets odds, so it needs fewer digits.
+const NEGLIGIBLE: f64 = 20.0;
+pub(super) const NEGLIGIBLE_IN_SURVEY: f64 = 8.0;
 
 /// A part of a graph that chooses its phase for itself.
 #[derive(Clone, Debug)]
@@ -24,8 +25,10 @@ pub(crate) struct Region {
     pub(super) vertices: Vec<u32>,
     /// The first has uniform beliefs, and stands for particles that are not steered.
     phases: Vec<Phase>,
-    /// For each phase, the logarithm of the likelihood of each class at each vertex.
-    ln_likelihoods: Vec<Vec<f32>>,
+    /// A row for each vertex: the logarithm of its likelihood in each class of each phase in turn, over
+    /// that of a uniform colour.
+    ln_likelihoods: Vec<f32>,
+    ln_renamings: Vec<f64>,
     /// How often each phase is chosen. The first takes over the claims of those that never are.
     pub(super) allotments: Vec<Allotment>,
 }
@@ -37,36 +40,62 @@ pub(crate) struct Choice {
     renaming: Vec<usize>,
 }
 
+/// What a vertex tells a neighbour.
+pub(crate) struct Message<'a> {
+    taken: &'a [f32],
+    renaming: &'a [usize],
+}
+
+impl Message<'_> {
+    /// The probability that it leaves each colour free.
+    pub(crate) fn rooms(&self) -> impl Iterator<Item = f32> {
+        self.renaming.iter().map(|&class| room(self.taken[class]) as f32)
+    }
+}
+
 impl Region {
     pub(super) fn new(vertices: Vec<u32>, phases: Vec<Phase>) -> Self {
-        let ln_likelihoods = |phase: &Phase| {
-            let floor = DOUBT / phase.palette.class_of.len() as f32;
-            phase.beliefs.iter().map(|belief| ((1.0 - DOUBT) * belief + floor).ln()).collect()
-        };
-        let ln_likelihoods = phases.iter().map(ln_likelihoods).collect();
-        Self { vertices, ln_likelihoods, allotments: vec![Allotment::EVEN; phases.len()], phases }
+        let k = phases[0].palette.class_of.len() as f32;
+        let row = |place| phases.iter().flat_map(move |phase| phase.belief(place));
+        let beliefs = (0..vertices.len()).flat_map(row);
+        let ln_likelihoods =
+            beliefs.map(|belief| ((1.0 - DOUBT) * k * belief + DOUBT).ln()).collect();
+        let ln_renamings = phases.iter().map(|phase| phase.palette.ln_renamings()).collect();
+        Self {
+            vertices,
+            ln_likelihoods,
+            ln_renamings,
+            allotments: vec![Allotment::EVEN; phases.len()],
+            phases,
+        }
     }
 
     /// A phase with its colours as they were found, and the logarithm of the number of its renamings.
     pub(super) fn choice(&self, phase: usize) -> (Choice, f64) {
         let palette = &self.phases[phase].palette;
-        (Choice { phase, renaming: palette.class_of.clone() }, palette.ln_renamings())
+        (Choice { phase, renaming: palette.class_of.clone() }, self.ln_renamings[phase])
     }
 
     /// The logarithms of the claims on a colouring: of each phase in all, and of one choice.
-    pub(super) fn ln_claims(&self, choice: &Choice, coloring: &[Color]) -> (Vec<f64>, f64) {
-        let scores: Vec<_> =
-            (0..self.phases.len()).map(|phase| self.scores(phase, coloring)).collect();
+    pub(super) fn ln_claims(
+        &self,
+        choice: &Choice,
+        coloring: &[Color],
+        negligible: f64,
+    ) -> (Vec<f64>, f64) {
+        let scores = self.scores(coloring);
         let palette = |phase: usize| &self.phases[phase].palette;
         let mut own = palette(choice.phase).score(&scores[choice.phase], &choice.renaming);
         // A bound rules out most phases, which spares their permanents.
-        let mut totals: Vec<f64> = (0..scores.len())
-            .map(|phase| palette(phase).ln_permanent_bound(&scores[phase]))
-            .collect();
+        let bound = |(phase, ln_renamings): (usize, &f64)| {
+            let floor = own - negligible - ln_renamings;
+            palette(phase).score_bound(&scores[phase], floor) + ln_renamings
+        };
+        let mut totals: Vec<f64> = self.ln_renamings.iter().enumerate().map(bound).collect();
         let (mut order, mut largest): (Vec<usize>, _) = ((0..totals.len()).collect(), own);
         order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
         for phase in order {
-            if totals[phase] > largest - NEGLIGIBLE {
+            if totals[phase] > largest - negligible {
                 totals[phase] = palette(phase).ln_permanent(&scores[phase]);
                 largest = largest.max(totals[phase]);
             } else {
@@ -81,16 +110,22 @@ impl Region {
         (totals.iter().map(|total| total - all).collect(), own - all)
     }
 
-    /// For each colour and class, the logarithm of the likelihood of the vertices with that colour.
-    fn scores(&self, phase: usize, coloring: &[Color]) -> Vec<f64> {
-        let palette = &self.phases[phase].palette;
-        let mut scores = vec![0.0; palette.class_of.len() * palette.classes()];
-        let rows = self.ln_likelihoods[phase].chunks(palette.classes());
-        for (&v, row) in self.vertices.iter().zip(rows) {
-            let sums = &mut scores[coloring[v as usize] as usize * row.len()..];
+    /// For each phase, colour and class, the logarithm of the likelihood of the vertices with that colour.
+    fn scores(&self, coloring: &[Color]) -> Vec<Vec<f64>> {
+        let width = self.ln_likelihoods.len() / self.vertices.len();
+        let mut sums = vec![0.0; self.phases[0].palette.class_of.len() * width];
+        for (&v, row) in self.vertices.iter().zip(self.ln_likelihoods.chunks(width)) {
+            let sums = &mut sums[coloring[v as usize] as usize * width..];
             sums.iter_mut().zip(row).for_each(|(sum, &term)| *sum += f64::from(term));
         }
-        scores
+        let mut columns = 0..0;
+        let of_phase = |phase: &Phase| {
+            columns = columns.end..columns.end + phase.palette.classes();
+            let mut scores = Vec::with_capacity(sums.len() / width * columns.len());
+            sums.chunks(width).for_each(|row| scores.extend(row[columns.clone()].iter().copied()));
+            scores
+        };
+        self.phases.iter().map(of_phase).collect()
     }
 
     fn belief(&self, choice: &Choice, place: usize) -> impl Iterator<Item = f32> {
@@ -127,11 +162,12 @@ impl Atlas {
         for region in &self.regions {
             let scores: Vec<_> =
                 region.phases.iter().map(|phase| self.fit(region, phase, &choices)).collect();
-            let ln_prior = |phase: usize| {
-                region.allotments[phase].odds.ln() - region.phases[phase].palette.ln_renamings()
-            };
-            let ln_weight = |phase: usize| {
-                ln_prior(phase) + region.phases[phase].palette.ln_permanent(&scores[phase])
+            let ln_prior =
+                |phase: usize| region.allotments[phase].odds.ln() - region.ln_renamings[phase];
+            let ln_weight = |phase: usize| match region.allotments[phase].odds {
+                // Nothing tells the renamings of the first region apart.
+                odds if odds == 0.0 || choices.is_empty() => odds.ln(),
+                _ => ln_prior(phase) + region.phases[phase].palette.ln_permanent(&scores[phase]),
             };
             let ln_weights: Vec<f64> = (0..scores.len()).map(ln_weight).collect();
             let phase = pick_by_ln(&ln_weights, rng).unwrap_or(0);
@@ -165,7 +201,8 @@ impl Atlas {
 
     /// The logarithm of the share of a colouring that these choices claim.
     pub(crate) fn ln_claim(&self, choices: &[Choice], coloring: &[Color]) -> f64 {
-        let claim = |(region, choice): (&Region, &Choice)| region.ln_claims(choice, coloring).1;
+        let claim =
+            |(region, choice): (&Region, &Choice)| region.ln_claims(choice, coloring, NEGLIGIBLE).1;
         self.regions.iter().zip(choices).map(claim).sum()
     }
 
@@ -183,23 +220,28 @@ impl Atlas {
         self.regions.iter().map(mean).fold(0.0, f64::max).round() as usize
     }
 
+    /// Whether nearly every population is steered at every vertex, so that no softening has any effect.
+    pub(crate) fn steers_all(&self) -> bool {
+        const SELDOM: f64 = 0.01;
+        self.places.iter().all(Option::is_some)
+            && self.regions.iter().all(|region| region.allotments[0].odds < SELDOM)
+    }
+
     /// Whether the choices put a vertex in a phase with beliefs of its own.
     pub(crate) fn is_steered(&self, choices: &[Choice], v: usize) -> bool {
         self.places[v].is_some_and(|[region, ..]| choices[region].phase > 0)
     }
 
     /// Shows each neighbour of a steered vertex the probability that it leaves each colour free.
-    pub(crate) fn send(&self, choices: &[Choice], v: usize, mut hear: impl FnMut(usize, &[f32])) {
+    pub(crate) fn send(&self, choices: &[Choice], v: usize, mut hear: impl FnMut(usize, Message)) {
         let Some([region, place, mut arc]) = self.places[v] else { return };
         let Choice { phase, renaming } = &choices[region];
-        let (phase, mut free) = (&self.regions[region].phases[*phase], Vec::new());
+        let phase = &self.regions[region].phases[*phase];
         for u in self.problem.neighbours(v) {
             let is_inside = self.places[u].is_some_and(|[other, ..]| other == region);
             let message = if is_inside { phase.message(arc) } else { phase.belief(place) };
             arc += usize::from(is_inside);
-            free.clear();
-            free.extend(renaming.iter().map(|&class| room(message[class]) as f32));
-            hear(u, &free);
+            hear(u, Message { taken: message, renaming });
         }
     }
 }

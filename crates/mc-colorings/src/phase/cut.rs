@@ -20,15 +20,21 @@ pub(super) fn loose_cut(
     observer: &dyn Observer,
 ) -> Result<Option<[Vec<u32>; 2]>, Cancelled> {
     let Some(is_inside) = sparse_cut(propagation.problem, observer)? else { return Ok(None) };
+    Ok((cheapest_exchange(propagation, phase, &is_inside) < LOCKED).then(|| sides(&is_inside)))
+}
+
+pub(super) fn sides(is_inside: &[bool]) -> [Vec<u32>; 2] {
     let side = |inside: bool| {
         (0..is_inside.len() as u32).filter(|&v| is_inside[v as usize] == inside).collect()
     };
-    Ok((cheapest_exchange(propagation, phase, &is_inside) < LOCKED)
-        .then(|| [true, false].map(side)))
+    [true, false].map(side)
 }
 
 /// The best of the cuts that sweep along a slow mode of the walk, as in Cheeger's inequality.
-fn sparse_cut(problem: &Problem, observer: &dyn Observer) -> Result<Option<Vec<bool>>, Cancelled> {
+pub(super) fn sparse_cut(
+    problem: &Problem,
+    observer: &dyn Observer,
+) -> Result<Option<Vec<bool>>, Cancelled> {
     let (n, arcs, mut rng) = (problem.vertices(), 2 * problem.edge_count(), stream(0, 1));
     let mut heights: Vec<f64> = (0..n).map(|_| rng.random()).collect();
     for _ in 0..SMOOTHING {

@@ -8,6 +8,7 @@
 //! | [`propagation`] | Describes a phase by a fixed point of belief propagation |
 //! | [`start`] | Makes ordered starts, from greedy colourings with few colours |
 //! | [`search`] | Finds the fixed points that they lead to |
+//! | [`invasion`] | Moves one colour of a phase to other vertices |
 //! | [`cut`] | Finds regions that choose their phases for themselves |
 //! | [`palette`] | Sums over the renamings of a phase's colours |
 //! | [`atlas`] | Shares out the colourings among the phases, so that none is counted twice |
@@ -16,16 +17,17 @@
 
 mod atlas;
 mod cut;
+mod invasion;
 mod palette;
 mod propagation;
 mod search;
 mod start;
 
-use atlas::Region;
 pub(crate) use atlas::{Atlas, Choice};
+use atlas::{NEGLIGIBLE_IN_SURVEY, Region};
 use mc_core::logarithms::ln_sum;
 use mc_core::smc::survey::{Phased, REPLICAS, Sighting, Survey};
-use mc_core::{Cancelled, Observer, Run, Stream};
+use mc_core::{Accuracy, Cancelled, Estimate, Observer, Run, Stream};
 use propagation::Phase;
 use search::Search;
 
@@ -34,6 +36,11 @@ use crate::{Problem, Shortfall};
 
 /// The share of the tolerance that phases too small to count may take together.
 const SLIGHT: f64 = 0.01;
+/// The share of the requested interval that is always kept for them, and for small ones that are rough.
+const UNLISTED: f64 = 0.2;
+/// The most work, in about nanoseconds, of a round of a survey, unless its populations are this small.
+const PATIENCE: f64 = 2e10;
+const SMALL: usize = 256;
 
 /// The phases that particles must be steered to, if they would miss `tolerance` of the colourings of
 /// some pieces. The whole is those pieces side by side.
@@ -53,7 +60,7 @@ pub(crate) fn chart(
     };
     for piece in pieces {
         if let Some(search) = Search::begin(piece, bytes, run.observer)? {
-            regions.extend(charting.regions(search)?.into_iter().map(|mut region| {
+            regions.extend(charting.regions(search, false)?.into_iter().map(|mut region| {
                 region.vertices.iter_mut().for_each(|v| *v += first);
                 region
             }));
@@ -61,6 +68,14 @@ pub(crate) fn chart(
         first += piece.vertices() as u32;
     }
     Ok((!regions.is_empty()).then(|| Atlas::new(whole.clone(), regions)))
+}
+
+/// Steered replicas may agree to many digits, but they cannot see the phases that were too small to list
+/// or to weigh. So their interval is never narrower than a share of the one that was asked for.
+pub(crate) fn allowing_for_the_unlisted(estimate: Estimate, accuracy: Accuracy) -> Estimate {
+    let half_width = estimate.ln_interval[1] - estimate.ln_value;
+    let half_width = half_width.max(UNLISTED * accuracy.ln_half_width());
+    Estimate::estimated(estimate.ln_value, half_width, estimate.confidence)
 }
 
 /// Messages and the tables that steer particles hold some numbers for each arc.
@@ -83,20 +98,62 @@ impl<'a> Charting<'a> {
     }
 
     /// The regions of a problem with order in which particles need steering.
-    fn regions(&mut self, mut search: Search) -> Result<Vec<Region>, Shortfall> {
+    fn regions(&mut self, search: Search, is_part: bool) -> Result<Vec<Region>, Shortfall> {
+        if search.is_gradual() {
+            return self.gradual_regions(search, is_part);
+        }
         if let Some(regions) = self.split(&search)? {
             return Ok(regions);
         }
+        self.survey(search, is_part)
+    }
+
+    /// Particles follow gradual order along a sparse cut, as in a lattice, and any that gains little.
+    /// It escapes them only in a large part that has no such cut.
+    fn gradual_regions(&mut self, search: Search, is_part: bool) -> Result<Vec<Region>, Shortfall> {
+        if !search.gains_much() {
+            return Ok(Vec::new());
+        }
+        let problem = search.propagation.problem;
+        match cut::sparse_cut(problem, self.run.observer)? {
+            Some(is_inside) => {
+                Ok(self.regions_of_sides(problem, cut::sides(&is_inside))?.unwrap_or_default())
+            }
+            None => self.survey(search, is_part),
+        }
+    }
+
+    /// The whole problem as one region, if particles need steering in it.
+    fn survey(&mut self, mut search: Search, is_part: bool) -> Result<Vec<Region>, Shortfall> {
         let mut is_complete = search.finish()?;
         is_complete &= search.phases.iter().all(|phase| !phase.palette.is_intricate());
         let scout = Scout::new(&search, search.phases.clone(), self.bytes, self.run.observer)?;
-        let Some(allotments) =
-            Survey::new(&scout, self.next_run()).allot(self.tolerance, is_complete)?
-        else {
+        let survey = Survey::new(&scout, self.next_run()).steering_as_last_resort(is_part);
+        let Some(allotments) = survey.allot(self.tolerance, is_complete)? else {
             return Ok(Vec::new());
         };
         let mut regions = scout.atlas.regions;
         regions[0].allotments = allotments;
+        Ok(regions)
+    }
+
+    /// The regions of each side on its own, or `None` if neither has order.
+    fn regions_of_sides(
+        &mut self,
+        problem: &Problem,
+        sides: [Vec<u32>; 2],
+    ) -> Result<Option<Vec<Region>>, Shortfall> {
+        let mut regions: Option<Vec<Region>> = None;
+        for side in sides {
+            let part = problem.induced(&side, true);
+            if let Some(search) = Search::begin(&part, self.bytes, self.run.observer)? {
+                let lifted = self.regions(search, true)?.into_iter().map(|mut region| {
+                    region.vertices.iter_mut().for_each(|v| *v = side[*v as usize]);
+                    region
+                });
+                regions.get_or_insert_default().extend(lifted);
+            }
+        }
         Ok(regions)
     }
 
@@ -110,18 +167,7 @@ impl<'a> Charting<'a> {
         let Some(sides) = cut::loose_cut(&search.propagation, largest, observer)? else {
             return Ok(None);
         };
-        let mut regions: Option<Vec<Region>> = None;
-        for side in sides {
-            let part = problem.induced(&side, true);
-            if let Some(search) = Search::begin(&part, self.bytes, observer)? {
-                let lifted = self.regions(search)?.into_iter().map(|mut region| {
-                    region.vertices.iter_mut().for_each(|v| *v = side[*v as usize]);
-                    region
-                });
-                regions.get_or_insert_default().extend(lifted);
-            }
-        }
-        let Some(regions) = regions else { return Ok(None) };
+        let Some(regions) = self.regions_of_sides(problem, sides)? else { return Ok(None) };
         // The sides may hold up an order together that neither has alone.
         let scout = Scout::new(search, vec![largest.clone()], self.bytes, observer)?;
         let apart = scout.smc.clone().with_atlas(Atlas::new(problem.clone(), regions.clone()));
@@ -167,7 +213,8 @@ impl Phased for Scout {
     }
 
     fn affords(&self, particles: usize) -> bool {
-        self.smc.affords(particles, self.bytes)
+        let round = self.smc.work(Setting::whole(particles, 0)) * (REPLICAS * self.phases()) as f64;
+        self.smc.affords(particles, self.bytes) && (particles <= SMALL || round <= PATIENCE)
     }
 
     fn sight(
@@ -187,7 +234,7 @@ impl Phased for Scout {
         let mut ln_shares = vec![f64::NEG_INFINITY; self.phases()];
         for Pick { coloring, ln_share } in &picks {
             observer.check()?;
-            let (mut claims, own) = region.ln_claims(&choices[0], coloring);
+            let (mut claims, own) = region.ln_claims(&choices[0], coloring, NEGLIGIBLE_IN_SURVEY);
             claims[phase] = own + ln_renamings;
             for (total, claim) in ln_shares.iter_mut().zip(claims) {
                 *total = ln_sum(&[*total, ln_share + claim]);

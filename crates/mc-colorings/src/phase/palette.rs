@@ -112,24 +112,40 @@ impl Palette {
     /// ln Σ exp(score) over the renamings. `scores` has a row for each colour and a column for each
     /// class, and a renaming scores the entries that it picks. This is a permanent.
     pub(super) fn ln_permanent(&self, scores: &[f64]) -> f64 {
-        let of_kind = |kind: &Kind| kind.table(scores, self.classes()).pop().unwrap_or(0.0);
-        self.kinds().iter().map(of_kind).sum()
+        // Plain products are far quicker than logarithms, unless they leave the range of a float.
+        const LEAST_PRODUCT: f64 = 1e-250;
+        let (mut factors, mut ln_scale) = (Vec::with_capacity(scores.len()), 0.0);
+        for row in scores.chunks(self.classes()) {
+            let top = top(row);
+            factors.extend(row.iter().map(|score| (score - top).exp()));
+            ln_scale += top;
+        }
+        let kinds = self.kinds();
+        let of_kind = |kind: &Kind| {
+            let add = |sum: f64, before: f64, factor: f64| sum + before * factor;
+            kind.table(&factors, self.classes(), [0.0, 1.0], add).pop().unwrap_or(1.0)
+        };
+        match kinds.iter().map(of_kind).product::<f64>() {
+            product @ LEAST_PRODUCT..f64::INFINITY => ln_scale + product.ln(),
+            _ => kinds.iter().filter_map(|kind| kind.ln_table(scores, self.classes()).pop()).sum(),
+        }
     }
 
-    /// An upper bound on that, which is far quicker: each class takes the colours that suit it best.
-    pub(super) fn ln_permanent_bound(&self, scores: &[f64]) -> f64 {
+    /// An upper bound on the score of a renaming: each class takes the colours that suit it best. It is
+    /// left rougher once it is below `floor`.
+    pub(super) fn score_bound(&self, scores: &[f64], floor: f64) -> f64 {
         let rows = || scores.chunks(self.classes());
-        let tops: Vec<f64> =
-            rows().map(|row| row.iter().copied().fold(f64::MIN, f64::max)).collect();
-        let mut losses = Vec::with_capacity(tops.len());
-        let least_loss = |(class, &size): (usize, &usize)| {
+        let (mut bound, mut losses) = (rows().map(top).sum::<f64>(), Vec::new());
+        for (class, &size) in self.sizes.iter().enumerate() {
+            if bound < floor {
+                break;
+            }
             losses.clear();
-            losses.extend(rows().zip(&tops).map(|(row, top)| top - row[class]));
+            losses.extend(rows().map(|row| top(row) - row[class]));
             losses.select_nth_unstable_by(size - 1, f64::total_cmp);
-            losses[..size].iter().sum::<f64>()
-        };
-        let loss: f64 = self.sizes.iter().enumerate().map(least_loss).sum();
-        tops.iter().sum::<f64>() - loss + tops.len() as f64 * (self.classes() as f64).ln()
+            bound -= losses[..size].iter().sum::<f64>();
+        }
+        bound
     }
 
     /// The score of one renaming.
@@ -141,7 +157,7 @@ impl Palette {
     pub(super) fn rename(&self, scores: &[f64], rng: &mut Stream) -> Vec<usize> {
         let mut renaming = self.class_of.clone();
         for kind in self.kinds() {
-            let table = kind.table(scores, self.classes());
+            let table = kind.ln_table(scores, self.classes());
             let mut state = table.len() - 1;
             for &color in kind.colors.iter().rev() {
                 let ways: Vec<_> = kind.last_steps(state).collect();
@@ -180,18 +196,43 @@ impl Kind {
     }
 
     /// ln Σ exp(score) over the ways to reach each state.
-    fn table(&self, scores: &[f64], columns: usize) -> Vec<f64> {
-        let mut table = vec![0.0; self.sizes.iter().map(|size| size + 1).product()];
-        let mut terms = Vec::new();
+    fn ln_table(&self, scores: &[f64], columns: usize) -> Vec<f64> {
+        let add = |sum: f64, before: f64, score: f64| ln_sum(&[sum, before + score]);
+        self.table(scores, columns, [f64::NEG_INFINITY, 0.0], add)
+    }
+
+    /// Σ Π entry over the ways to reach each state, where `add(a, b, c)` stands for a + b c.
+    fn table(
+        &self,
+        entries: &[f64],
+        columns: usize,
+        [zero, one]: [f64; 2],
+        add: impl Fn(f64, f64, f64) -> f64,
+    ) -> Vec<f64> {
+        let mut table = vec![one; self.sizes.iter().map(|size| size + 1).product()];
+        let places: Vec<usize> = self.digits(0).map(|(_, place)| place).collect();
+        let (mut digits, mut placed) = (vec![0; places.len()], 0);
         for state in 1..table.len() {
-            let placed: usize = self.digits(state).map(|(digit, _)| digit).sum();
-            let row = &scores[self.colors[placed - 1] * columns..];
-            terms.clear();
-            terms.extend(self.last_steps(state).map(|(before, class)| table[before] + row[class]));
-            table[state] = ln_sum(&terms);
+            // Counting up is far quicker than dividing each state into its digits.
+            for (digit, &size) in digits.iter_mut().zip(&self.sizes) {
+                if *digit < size {
+                    (*digit, placed) = (*digit + 1, placed + 1);
+                    break;
+                }
+                placed -= std::mem::take(digit);
+            }
+            let row = &entries[self.colors[placed - 1] * columns..];
+            let steps = digits.iter().zip(&places).zip(&self.classes);
+            let terms = steps.filter(|((digit, _), _)| **digit > 0);
+            table[state] = terms
+                .fold(zero, |sum, ((_, place), &class)| add(sum, table[state - place], row[class]));
         }
         table
     }
+}
+
+fn top(row: &[f64]) -> f64 {
+    row.iter().copied().fold(f64::MIN, f64::max)
 }
 
 #[cfg(test)]
@@ -203,11 +244,14 @@ mod tests {
         // Colour 3 is of its own kind, and one of the other three is singled out.
         let problem = Problem::from_edges(1, [], 4).unwrap().with_list(0, 0..3).unwrap();
         let palette = Palette::new(&problem).labelled(|color| usize::from(color == 0));
-        let scores: Vec<f64> = (0..12).map(|entry| f64::from(entry * entry % 7)).collect();
         let all = [[0, 1, 1, 2], [1, 0, 1, 2], [1, 1, 0, 2]];
-        let expected = ln_sum(&all.map(|renaming| palette.score(&scores, &renaming)));
-        assert!((palette.ln_permanent(&scores) - expected).abs() < 1e-12);
-        assert!(palette.ln_permanent_bound(&scores) >= expected);
+        // At the second scale, plain products underflow.
+        for scale in [1, 1000] {
+            let scores: Vec<f64> = (0..12).map(|at| f64::from(at * at % 7 * scale)).collect();
+            let each = all.map(|renaming| palette.score(&scores, &renaming));
+            assert!((palette.ln_permanent(&scores) - ln_sum(&each)).abs() < 1e-9);
+            assert!(palette.score_bound(&scores, f64::NEG_INFINITY) >= top(&each));
+        }
         assert!((palette.ln_renamings() - 3_f64.ln()).abs() < 1e-12);
     }
 }

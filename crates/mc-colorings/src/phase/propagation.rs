@@ -6,16 +6,20 @@
 use mc_core::{Cancelled, Observer};
 
 use super::palette::Palette;
-use crate::{Problem, STRETCH};
+use crate::{Color, Problem, STRETCH};
 
 /// A guide need not be exact, so a slow iteration is taken as it stands after this many sweeps.
 const MAX_SWEEPS: usize = 60;
 /// The change in a belief at which an iteration has settled.
 const SETTLED: f32 = 1e-3;
+/// The change at which it lingers.
+const LINGERING: f32 = 0.1;
 /// Beliefs that differ by less at every vertex are taken as equal.
-const ALIKE: f32 = 0.05;
+pub(super) const ALIKE: f32 = 0.05;
 /// No message rules a colour out wholly, so that a start that is not proper can be left.
 const LEAST_ROOM: f32 = 1e-7;
+/// The least belief, since subnormal numbers are slow.
+const FAINTEST: f64 = 1e-15;
 
 /// A family of colourings that look alike, up to the names of the colours.
 #[derive(Clone, Debug)]
@@ -31,6 +35,22 @@ pub(crate) struct Phase {
 }
 
 impl Phase {
+    /// Beliefs in proportion to the weight of each vertex for each colour, with no messages yet.
+    pub(super) fn with_weights(
+        palette: Palette,
+        vertices: usize,
+        weight: impl Fn(usize, usize) -> f64,
+    ) -> Self {
+        let (mut beliefs, mut law) = (Vec::new(), Vec::new());
+        for v in 0..vertices {
+            law.clear();
+            law.extend(palette.firsts.iter().map(|&color| weight(v, color)));
+            let total = mass(&law, &palette);
+            beliefs.extend(law.iter().map(|weight| (weight / total) as f32));
+        }
+        Self { palette, beliefs, messages: Vec::new(), ln_size: f64::NEG_INFINITY }
+    }
+
     pub(super) fn belief(&self, v: usize) -> &[f32] {
         &self.beliefs[v * self.palette.classes()..][..self.palette.classes()]
     }
@@ -44,19 +64,19 @@ impl Phase {
     }
 
     /// Whether a class of this phase plays the part that a class of the other does.
-    fn matches(&self, class: usize, other: &Self, its: usize) -> bool {
+    fn matches(&self, class: usize, other: &Self, its: usize, within: f32) -> bool {
         let size = self.palette.sizes[class].min(other.palette.sizes[its]) as f32;
         self.palette.kind_of_class(class) == other.palette.kind_of_class(its)
-            && self.column(class).zip(other.column(its)).all(|(a, b)| size * (a - b).abs() < ALIKE)
+            && self.column(class).zip(other.column(its)).all(|(a, b)| size * (a - b).abs() < within)
     }
 
-    /// Whether the two differ only by a renaming.
-    pub(super) fn is_like(&self, other: &Self) -> bool {
+    /// Whether the two differ only by a renaming, and by this much in a belief.
+    pub(super) fn is_like(&self, other: &Self, within: f32) -> bool {
         let mut unmatched: Vec<usize> = (0..other.palette.classes()).collect();
         let mut has_match = |class: usize| {
             let fits = |&its: &usize| {
                 self.palette.sizes[class] == other.palette.sizes[its]
-                    && self.matches(class, other, its)
+                    && self.matches(class, other, its, within)
             };
             unmatched.iter().position(fits).map(|place| unmatched.swap_remove(place)).is_some()
         };
@@ -77,12 +97,15 @@ impl Phase {
     }
 
     /// Joins the classes that have come to play the same part.
-    fn merged(self) -> Self {
+    pub(super) fn merged(self) -> Self {
         let classes = self.palette.classes();
-        let leader = |class| (0..class).find(|&other| self.matches(class, &self, other));
+        let leader = |class| (0..class).find(|&other| self.matches(class, &self, other, ALIKE));
         let mut leaders: Vec<usize> = Vec::new();
         for class in 0..classes {
             leaders.push(leader(class).map_or(class, |other| leaders[other]));
+        }
+        if leaders.iter().copied().eq(0..classes) {
+            return self;
         }
         let palette = self.palette.labelled(|color| leaders[self.palette.class_of[color]]);
         let average = |rows: &[f32]| {
@@ -99,6 +122,14 @@ impl Phase {
         let (beliefs, messages) = (average(&self.beliefs), average(&self.messages));
         Self { palette, beliefs, messages, ..self }
     }
+}
+
+/// Where a start leads. Neither phase is measured yet.
+pub(super) struct Course {
+    /// The fixed point, unless it is the known one.
+    pub(super) end: Option<Phase>,
+    /// Where the beliefs nearly settled, and then moved on. Many colourings may lie there too.
+    pub(super) ghost: Option<Phase>,
 }
 
 pub(super) struct Propagation<'a> {
@@ -127,49 +158,52 @@ impl<'a> Propagation<'a> {
 
     /// Beliefs that are uniform on the classes that each vertex favours, or on its list if that has none.
     pub(super) fn start(&self, palette: Palette, favours: impl Fn(usize, usize) -> bool) -> Phase {
-        let (mut beliefs, mut messages) = (Vec::new(), Vec::new());
-        let mut law = vec![0.0; palette.classes()];
-        for v in 0..self.problem.vertices() {
-            self.allow(v, &palette, &mut law);
-            let is_favoured = |class: usize| favours(v, palette.firsts[class]);
-            if (0..law.len()).any(|class| law[class] > 0.0 && is_favoured(class)) {
-                (0..law.len())
-                    .filter(|&class| !is_favoured(class))
-                    .for_each(|class| law[class] = 0.0);
-            }
-            let total = mass(&law, &palette);
-            let first = beliefs.len();
-            beliefs.extend(law.iter().map(|weight| (weight / total) as f32));
-            self.problem.arcs(v).for_each(|_| messages.extend_from_slice(&beliefs[first..]));
-        }
-        Phase { palette, beliefs, messages, ln_size: f64::NEG_INFINITY }
+        let allows = |v: usize, color: usize| self.problem.list(v).contains(color as Color);
+        let firsts = palette.firsts.clone();
+        let is_choosy: Vec<bool> = (0..self.problem.vertices())
+            .map(|v| firsts.iter().any(|&color| allows(v, color) && favours(v, color)))
+            .collect();
+        let weight = |v, color| f64::from(allows(v, color) && (favours(v, color) || !is_choosy[v]));
+        Phase::with_weights(palette, self.problem.vertices(), weight)
     }
 
-    /// The fixed point that a start leads to, unless it comes close to a known one with coarser classes.
-    pub(super) fn settle(
-        &self,
-        mut phase: Phase,
-        known: Option<&Phase>,
-    ) -> Result<Option<Phase>, Cancelled> {
+    /// Each vertex sends its belief to all its neighbours.
+    pub(super) fn announced(&self, phase: Phase) -> Phase {
+        let mut messages = Vec::with_capacity(self.reverses.len() * phase.palette.classes());
+        for v in 0..self.problem.vertices() {
+            let belief = phase.belief(v);
+            self.problem.arcs(v).for_each(|_| messages.extend(belief.iter().copied()));
+        }
+        Phase { messages, ..phase }
+    }
+
+    /// Sweeps until the beliefs settle, or come close to a known fixed point with coarser classes.
+    pub(super) fn settle(&self, start: Phase, known: Option<&Phase>) -> Result<Course, Cancelled> {
+        let mut phase = self.announced(start);
+        let (mut ghost, mut before) = (None, f32::INFINITY);
         for _ in 0..MAX_SWEEPS {
             let change = self.sweep(&mut phase)?;
             if known.is_some_and(|known| phase.distance(known) < ALIKE) {
-                return Ok(None);
+                return Ok(Course { end: None, ghost });
             } else if change < SETTLED {
                 break;
+            } else if ghost.is_none() && before < LINGERING && change > before {
+                ghost = Some(phase.clone().merged());
             }
+            before = change;
         }
-        Ok(Some(self.measured(phase)))
+        Ok(Course { end: Some(phase.merged()), ghost })
     }
 
     /// What is left of a start after one sweep.
-    pub(super) fn glance(&self, mut phase: Phase) -> Result<Phase, Cancelled> {
+    pub(super) fn glance(&self, start: Phase) -> Result<Phase, Cancelled> {
+        let mut phase = self.announced(start);
         self.sweep(&mut phase)?;
-        Ok(self.measured(phase))
+        Ok(self.measured(phase.merged()))
     }
 
-    fn measured(&self, phase: Phase) -> Phase {
-        let phase = phase.merged();
+    /// The same phase, with its size.
+    pub(super) fn measured(&self, phase: Phase) -> Phase {
         Phase { ln_size: self.bethe(&phase) + phase.palette.ln_renamings(), ..phase }
     }
 
@@ -181,6 +215,7 @@ impl<'a> Propagation<'a> {
     }
 
     /// Sets `law` to the belief of a vertex, and returns its normaliser as a logarithm and a factor.
+    #[inline(always)]
     fn gather(&self, v: usize, phase: &Phase, law: &mut [f64]) -> (f64, f64) {
         /// This many factors of at least `LEAST_ROOM` cannot underflow.
         const SAFE_FACTORS: usize = 32;
@@ -191,8 +226,9 @@ impl<'a> Propagation<'a> {
         };
         self.allow(v, &phase.palette, law);
         let mut ln_scale = 0.0;
-        for (done, arc) in self.problem.arcs(v).enumerate() {
-            for (weight, &taken) in law.iter_mut().zip(phase.message(self.reverses[arc])) {
+        for (done, &back) in self.reverses[self.problem.arcs(v)].iter().enumerate() {
+            let heard = &phase.messages[back * law.len()..][..law.len()];
+            for (weight, &taken) in law.iter_mut().zip(heard) {
                 *weight *= room(taken);
             }
             if done % SAFE_FACTORS == SAFE_FACTORS - 1 {
@@ -204,25 +240,43 @@ impl<'a> Propagation<'a> {
 
     /// Updates every vertex, and returns the largest change in the probability of a class.
     pub(super) fn sweep(&self, phase: &mut Phase) -> Result<f32, Cancelled> {
-        let classes = phase.palette.classes();
-        let (mut law, mut cavity, mut change) = (vec![0.0; classes], vec![0.0; classes], 0.0_f32);
+        // Most phases have few classes, and loops of a known length are several times as quick.
+        match phase.palette.classes() {
+            2 => self.sweep_with(phase, &mut [0.0; 2 * 3]),
+            3 => self.sweep_with(phase, &mut [0.0; 3 * 3]),
+            4 => self.sweep_with(phase, &mut [0.0; 4 * 3]),
+            classes => self.sweep_with(phase, &mut vec![0.0; classes * 3]),
+        }
+    }
+
+    /// The same, with room for three numbers for each class.
+    #[inline(always)]
+    fn sweep_with(&self, phase: &mut Phase, scratch: &mut [f64]) -> Result<f32, Cancelled> {
+        let (classes, mut change) = (scratch.len() / 3, 0.0_f32);
+        let (law, rest) = scratch.split_at_mut(classes);
+        let (cavity, sizes) = rest.split_at_mut(classes);
+        sizes.iter_mut().zip(&phase.palette.sizes).for_each(|(size, &int)| *size = int as f64);
         for (done, &v) in self.order.iter().enumerate() {
             if done % STRETCH == 0 {
                 self.observer.check()?;
             }
-            self.gather(v, phase, &mut law);
-            let beliefs = phase.beliefs[v * classes..].iter_mut();
-            for ((belief, &new), &size) in beliefs.zip(&law).zip(&phase.palette.sizes) {
+            self.gather(v, phase, law);
+            law.iter_mut().for_each(|weight| *weight = weight.max(FAINTEST));
+            let beliefs = phase.beliefs[v * classes..][..classes].iter_mut();
+            for ((belief, &new), &size) in beliefs.zip(&*law).zip(&*sizes) {
                 change = change.max(size as f32 * (new as f32 - *belief).abs());
                 *belief = new as f32;
             }
             for arc in self.problem.arcs(v) {
-                let heard = phase.message(self.reverses[arc]);
-                for ((weight, belief), &taken) in cavity.iter_mut().zip(&law).zip(heard) {
+                let heard = &phase.messages[self.reverses[arc] * classes..][..classes];
+                for ((weight, belief), &taken) in cavity.iter_mut().zip(&*law).zip(heard) {
                     *weight = belief / room(taken);
                 }
-                let scale = mass(&cavity, &phase.palette).recip();
-                for (message, weight) in phase.messages[arc * classes..].iter_mut().zip(&cavity) {
+                let total: f64 =
+                    cavity.iter().zip(&*sizes).map(|(weight, size)| weight * size).sum();
+                let (scale, sent) =
+                    (total.recip(), &mut phase.messages[arc * classes..][..classes]);
+                for (message, weight) in sent.iter_mut().zip(&*cavity) {
                     *message = (weight * scale) as f32;
                 }
             }

@@ -11,22 +11,31 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::expect_room;
+use super::invasion::Invasion;
 use super::palette::Palette;
-use super::propagation::{Phase, Propagation};
+use super::propagation::{ALIKE, Course, Phase, Propagation};
 use super::start::{MAX_GROUPS, NO_GROUP, Start, count, greedy_groups};
 use crate::smc::most_constrained_first;
 use crate::{Problem, Shortfall};
 
 /// A phase that Bethe's approximation puts this far below the best, in ln size, is not followed up.
 const MARGIN: f64 = 10.0;
+/// After this many leads in a row, the margin for them is halved.
+const FIRST_LEADS: usize = 6;
 /// The most phases and starts, past which a search is not complete.
 const MAX_PHASES: usize = 200;
 const MAX_STARTS: usize = 2000;
+/// The most ghosts of fixed points that are kept.
+const MAX_GHOSTS: usize = 8;
+/// The difference in a belief that tells a ghost from a phase.
+const APART: f32 = 0.3;
+/// The invasions to phases beyond the margin that are tried, since a large one may lie behind them.
+const DETOURS: usize = 24;
 /// Random groups are tried until this many in a row bring nothing, or else this many in all.
 const QUIET_SHUFFLES: usize = 3;
 const MAX_SHUFFLES: usize = 16;
-/// The tries for domains beside each. Two clusters that are indifferent part in one of two.
-const QUENCHES: usize = 3;
+/// The tries for domains beside each.
+const QUENCHES: usize = 2;
 /// The phases that are kept however small they seem, since Bethe's approximation may be far off.
 const KEPT: usize = 24;
 /// The total variation from uniform beliefs at which lists alone have brought order.
@@ -47,6 +56,7 @@ pub(super) struct Search<'a> {
     pub(super) uniform: Phase,
     disorder: Phase,
     pub(super) phases: Vec<Phase>,
+    ghosts: Vec<Phase>,
     /// The starts that gave new phases with their ln sizes, and those whose neighbours are not tried yet.
     sources: Vec<(Start, f64)>,
     leads: Vec<(Start, f64)>,
@@ -59,18 +69,16 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     /// Tries a few starts, and is `None` if they show no order.
     ///
-    /// Belief propagation sees a graph as a tree, where k > Δ leaves one phase (Jonasson 2002). Just past
-    /// that, order sets in gradually and particles follow it. So nothing is tried without a crowded hub.
+    /// Belief propagation sees a graph as a tree, where k > Δ leaves one phase (Jonasson 2002). So nothing
+    /// is tried if every vertex has more colours than neighbours.
     pub(super) fn begin(
         problem: &'a Problem,
         bytes: usize,
         observer: &'a dyn Observer,
     ) -> Result<Option<Self>, Shortfall> {
         let mut hubs = hubs(problem);
-        let is_crowded = |&v: &u32| {
-            problem.degree(v as usize) as f64 > CROWDED * problem.list(v as usize).len() as f64
-        };
-        if !hubs.iter().any(is_crowded) {
+        let is_tight = |&v: &u32| problem.degree(v as usize) >= problem.list(v as usize).len();
+        if !hubs.iter().any(is_tight) {
             return Ok(None);
         }
         let kinds = Palette::new(problem);
@@ -80,14 +88,18 @@ impl<'a> Search<'a> {
             bytes,
         )?;
         let propagation = Propagation::new(problem, observer);
-        let uniform = propagation.start(kinds, |_, _| false);
-        let Some(disorder) = propagation.settle(uniform.clone(), None)? else { return Ok(None) };
-        let (phases, sources, leads) = Default::default();
+        let uniform = propagation.announced(propagation.start(kinds, |_, _| false));
+        let Some(disorder) = propagation.settle(uniform.clone(), None)?.end else {
+            return Ok(None);
+        };
+        let disorder = propagation.measured(disorder);
+        let (phases, ghosts, sources, leads) = Default::default();
         let mut search = Self {
             propagation,
             uniform,
             disorder,
             phases,
+            ghosts,
             sources,
             leads,
             starts: 0,
@@ -156,12 +168,35 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// Whether no hub is crowded, so that order can only set in gradually.
+    pub(super) fn is_gradual(&self) -> bool {
+        let problem = self.propagation.problem;
+        (0..problem.vertices())
+            .all(|v| problem.degree(v) as f64 <= CROWDED * problem.list(v).len() as f64)
+    }
+
+    /// Whether some phase seems to dwarf disorder.
+    pub(super) fn gains_much(&self) -> bool {
+        self.least_size() > self.disorder.ln_size
+    }
+
     /// Looks for the remaining phases, and says whether it ran out of them.
     pub(super) fn finish(&mut self) -> Result<bool, Cancelled> {
-        let is_complete = self.verdict.map_or_else(|| self.explore(), Ok)?;
+        let is_complete = match self.verdict {
+            Some(is_complete) => is_complete,
+            None => self.explore()? && self.invade()?,
+        };
         let least = self.least_size();
+        for ghost in std::mem::take(&mut self.ghosts) {
+            if self.is_new(&ghost, APART) {
+                let ghost = self.propagation.measured(ghost);
+                self.phases.extend((ghost.ln_size > least + MARGIN / 2.0).then_some(ghost));
+            }
+        }
         self.phases.sort_by(|a, b| b.ln_size.total_cmp(&a.ln_size));
-        self.phases.truncate(KEPT.max(self.phases.partition_point(|phase| phase.ln_size > least)));
+        // A sample of the phases is enough to show whether free particles miss any.
+        let near = self.phases.partition_point(|phase| phase.ln_size > least && is_complete);
+        self.phases.truncate(KEPT.max(near));
         Ok(is_complete)
     }
 
@@ -203,6 +238,43 @@ impl<'a> Search<'a> {
         Ok(false)
     }
 
+    /// Tries the invasions of each phase, the largest first, and says whether it ran out of them.
+    fn invade(&mut self) -> Result<bool, Cancelled> {
+        let hubs = hubs(self.propagation.problem);
+        let (mut waiting, mut seen, mut detours) = (Vec::new(), 0, 0);
+        loop {
+            for (source, phase) in self.phases.iter().enumerate().skip(seen) {
+                let invasions = Invasion::all(&self.propagation, phase, &hubs)?;
+                waiting.extend(invasions.into_iter().map(|invasion| (source, invasion)));
+            }
+            seen = self.phases.len();
+            waiting.sort_by(|a, b| a.1.ln_size.total_cmp(&b.1.ln_size));
+            let Some((source, invasion)) = waiting.pop() else { return Ok(true) };
+            let is_detour = invasion.ln_size < self.least_size();
+            if is_detour && (detours == DETOURS || self.is_full()) {
+                return Ok(true);
+            } else if self.is_full() {
+                return Ok(false);
+            }
+            let outcome = invasion.outcome(&self.propagation, &self.phases[source]);
+            if let Some(phase) = self.follow(outcome)? {
+                self.phases.push(phase);
+            }
+            detours += usize::from(is_detour);
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        let held = self.phases.iter().chain(&self.ghosts);
+        held.map(|phase| size_of_val(&phase.messages[..])).sum::<usize>() > self.bytes / 4
+            || self.phases.len() >= MAX_PHASES
+            || self.starts >= MAX_STARTS
+    }
+
+    fn is_new(&self, phase: &Phase, within: f32) -> bool {
+        !self.phases.iter().chain([&self.disorder]).any(|known| known.is_like(phase, within))
+    }
+
     fn least_size(&self) -> f64 {
         self.phases.iter().map(|phase| phase.ln_size).fold(f64::NEG_INFINITY, f64::max) - MARGIN
     }
@@ -224,13 +296,21 @@ impl<'a> Search<'a> {
         split.map_or(Ok(()), |split| self.try_start(split))
     }
 
-    fn try_start(&mut self, start: Start) -> Result<(), Cancelled> {
+    /// The phase that some beliefs lead to, if it is new.
+    fn follow(&mut self, beliefs: Phase) -> Result<Option<Phase>, Cancelled> {
+        if !self.is_new(&beliefs, ALIKE) {
+            return Ok(None);
+        }
         self.starts += 1;
-        let beliefs = start.beliefs(&self.propagation, &self.uniform.palette);
-        let Some(phase) = self.propagation.settle(beliefs, Some(&self.disorder))? else {
-            return Ok(());
-        };
-        if !self.phases.iter().chain([&self.disorder]).any(|known| known.is_like(&phase)) {
+        let Course { end, ghost } = self.propagation.settle(beliefs, Some(&self.disorder))?;
+        if self.ghosts.len() < MAX_GHOSTS {
+            self.ghosts.extend(ghost);
+        }
+        Ok(end.filter(|end| self.is_new(end, ALIKE)).map(|end| self.propagation.measured(end)))
+    }
+
+    fn try_start(&mut self, start: Start) -> Result<(), Cancelled> {
+        if let Some(phase) = self.follow(start.beliefs(&self.propagation, &self.uniform.palette))? {
             let has_lists = self.propagation.problem.has_lists();
             let lead = if has_lists { start } else { Start::of(&phase, &start.groups) };
             self.sources.push((lead.clone(), phase.ln_size));
@@ -242,21 +322,17 @@ impl<'a> Search<'a> {
 
     /// Tries the deals next to each lead that is not far below the best, unless there are too many.
     fn follow_leads(&mut self) -> Result<bool, Cancelled> {
-        let mut tried = HashSet::new();
+        let (mut tried, mut followed) = (HashSet::new(), 0);
         loop {
             self.leads.sort_by(|a, b| a.1.total_cmp(&b.1));
-            let Some((lead, _)) = self.leads.pop().filter(|(_, size)| *size > self.least_size())
-            else {
+            let least = self.least_size() + if followed < FIRST_LEADS { 0.0 } else { MARGIN / 2.0 };
+            followed += 1;
+            let Some((lead, _)) = self.leads.pop().filter(|(_, size)| *size > least) else {
                 self.leads.clear();
                 return Ok(true);
             };
             for deal in lead.neighbouring_deals(&self.uniform.palette) {
-                let held: usize =
-                    self.phases.iter().map(|phase| size_of_val(&phase.messages[..])).sum();
-                if held > self.bytes / 4
-                    || self.phases.len() >= MAX_PHASES
-                    || self.starts >= MAX_STARTS
-                {
+                if self.is_full() {
                     return Ok(false);
                 }
                 let mut hands: Vec<_> = self.uniform.palette.kind_of.iter().zip(&deal).collect();

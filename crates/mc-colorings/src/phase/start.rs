@@ -16,8 +16,10 @@ use crate::{Color, Problem};
 pub(super) const NO_GROUP: usize = usize::MAX;
 pub(super) const MAX_GROUPS: usize = 32;
 /// The sweeps in which domains form, and how sure of its colour a hub in one is on average.
-const QUENCH_SWEEPS: usize = 6;
+const QUENCH_SWEEPS: usize = 4;
 const DECIDED: f32 = 0.8;
+/// The times that the hubs are first sorted into two equal halves.
+const BALANCINGS: usize = 2;
 
 /// The group of each vertex, and of each colour.
 #[derive(Clone)]
@@ -58,7 +60,8 @@ impl Start {
         Self { deal: phase.palette.class_of.iter().map(group_of).collect(), groups }
     }
 
-    /// The deals that move one colour to another group, or that exchange two colours of different kinds.
+    /// The deals that move one colour to another group, exchange two of different kinds, or leave a group
+    /// with one.
     pub(super) fn neighbouring_deals(&self, kinds: &Palette) -> Vec<Vec<usize>> {
         let deal = &self.deal;
         let colors = kinds.labelled(|color| deal[color]).firsts;
@@ -78,6 +81,14 @@ impl Start {
                     exchanged.swap(color, other);
                     deals.push(exchanged);
                 }
+            }
+        }
+        // A group with many colours may also order, and keep only one.
+        for &color in colors.iter().filter(|&&color| deal[color] != NO_GROUP) {
+            let is_spare = |other: usize| other != color && deal[other] == deal[color];
+            if (0..deal.len()).filter(|&other| is_spare(other)).count() > 1 {
+                let group = |other| if is_spare(other) { NO_GROUP } else { deal[other] };
+                deals.push((0..deal.len()).map(group).collect());
             }
         }
         deals
@@ -116,17 +127,27 @@ impl Start {
                 .iter()
                 .all(|&color| propagation.problem.list(v).contains(color as Color))
         };
-        let members: Vec<usize> =
+        let mut members: Vec<usize> =
             (0..self.groups.len()).filter(|&v| self.groups[v] == old && may_choose(v)).collect();
         for &v in &members {
             held.set_list(v, vec![first as Color, second as Color]);
             split.groups[v] = if rng.random() { old } else { new };
         }
         let quench = Propagation::new(&held, propagation.observer);
-        let mut phase = split.beliefs(&quench, kinds);
-        for _ in 0..QUENCH_SWEEPS {
-            quench.sweep(&mut phase)?;
+        let swept = |start: &Self, sweeps: usize| {
+            let mut phase = quench.announced(start.beliefs(&quench, kinds));
+            (0..sweeps).try_for_each(|_| quench.sweep(&mut phase).map(drop)).map(|()| phase)
+        };
+        // Domains often start with the same majority, so the half that leans most to each colour gets it.
+        for _ in 0..BALANCINGS {
+            let phase = swept(&split, 1)?;
+            let leaning = |v: usize| phase.belief(v)[phase.palette.class_of[second]];
+            members.sort_by(|&u, &v| leaning(u).total_cmp(&leaning(v)));
+            for (place, &v) in members.iter().enumerate() {
+                split.groups[v] = if 2 * place < members.len() { old } else { new };
+            }
         }
+        let phase = swept(&split, QUENCH_SWEEPS)?;
         let (mut sureness, mut sizes) = (0.0, [0, 0]);
         for &v in &members {
             let belief = phase.belief(v)[phase.palette.class_of[second]];

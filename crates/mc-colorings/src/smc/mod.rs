@@ -127,7 +127,10 @@ impl Smc {
         Ok(Self { cost: STEERING * free.cost, ..free })
     }
 
-    pub(crate) fn with_atlas(self, atlas: Atlas) -> Self {
+    pub(crate) fn with_atlas(mut self, atlas: Atlas) -> Self {
+        if atlas.steers_all() {
+            self.softenings.truncate(1);
+        }
         Self { atlas: Some(atlas), ..self }
     }
 

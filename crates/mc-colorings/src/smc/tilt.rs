@@ -44,6 +44,8 @@ impl Tilt {
         for (v, weights) in current.chunks_mut(k).enumerate() {
             problem.list(v).iter().for_each(|color| weights[color as usize] = 1.0);
         }
+        // The greatest weight of a vertex, times its scale, is 1.
+        let mut scales = vec![1.0; order.len()];
         for (step, &v) in order.iter().enumerate().rev() {
             if step % STRETCH == 0 {
                 observer.check()?;
@@ -55,20 +57,26 @@ impl Tilt {
             let start = tilt.weights.len();
             tilt.weights.resize(start + (1 + 2 * heads.len()) * k, 0.0);
             tilt.steps[step] = start..tilt.weights.len();
-            let mut record = |table: usize, u: u32, current: &[f32]| {
-                let weights = &current[u as usize * k..][..k];
+            let mut record = |table: usize, u: u32, current: &[f32], scales: &[f32]| {
+                let (weights, scale) = (&current[u as usize * k..][..k], scales[u as usize]);
                 for (entry, weight) in tilt.weights[start + table * k..].iter_mut().zip(weights) {
-                    *entry = weight.max(LEAST_WEIGHT);
+                    *entry = (weight * scale).max(LEAST_WEIGHT);
                 }
             };
-            record(0, v, &current);
-            heads.iter().enumerate().for_each(|(link, &u)| record(1 + 2 * link, u, &current));
+            record(0, v, &current, &scales);
+            heads
+                .iter()
+                .enumerate()
+                .for_each(|(link, &u)| record(1 + 2 * link, u, &current, &scales));
             if is_steered(v) {
-                atlas.send(choices, v as usize, |u, free| {
-                    multiply(&mut current[u * k..][..k], free)
+                atlas.send(choices, v as usize, |u, message| {
+                    scales[u] = multiply(&mut current[u * k..][..k], scales[u], message.rooms());
                 });
             }
-            heads.iter().enumerate().for_each(|(link, &u)| record(2 + 2 * link, u, &current));
+            heads
+                .iter()
+                .enumerate()
+                .for_each(|(link, &u)| record(2 + 2 * link, u, &current, &scales));
         }
         Ok(tilt)
     }
@@ -80,10 +88,13 @@ impl Tilt {
     }
 }
 
-fn multiply(weights: &mut [f32], factors: &[f32]) {
-    weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight *= factor);
+/// Multiplies some weights by their factors and by a scale, and returns the next scale.
+fn multiply(weights: &mut [f32], scale: f32, factors: impl Iterator<Item = f32>) -> f32 {
     // Positive floats are in the order of their bits, whose maximum is quicker to find.
-    let greatest = weights.iter().map(|weight| weight.to_bits()).max().map_or(1.0, f32::from_bits);
-    let scale = greatest.recip();
-    weights.iter_mut().for_each(|weight| *weight = (*weight * scale).max(FAINTEST));
+    let mut greatest = 0;
+    for (weight, factor) in weights.iter_mut().zip(factors) {
+        *weight = (*weight * scale).max(FAINTEST) * factor;
+        greatest = greatest.max(weight.to_bits());
+    }
+    f32::from_bits(greatest).recip()
 }

@@ -2,11 +2,12 @@
 //!
 //! A model names some phases, which share out its states. Small populations weigh each phase twice:
 //! steered to it, and left to themselves. A phase is *missed* if it matters and only the steered ones
-//! find it. Populations grow until every phase is met, is too small to matter, or is weighed.
+//! find it. Populations grow until every phase is met, is too small to matter, or is weighed. Where
+//! steering is noisy, it is used only if a larger sample of free populations fails to meet the phases.
 
 use super::LANES;
 use crate::logarithms::{ln_mean, ln_sum};
-use crate::{Cancelled, Observer, Run, Stream};
+use crate::{Cancelled, Moments, Observer, Run, Stream};
 
 /// The populations for each phase at each size, and those that first rule out a hopeless one.
 pub const REPLICAS: usize = 8;
@@ -16,9 +17,11 @@ const HOPELESS: f64 = 15.0;
 /// Glimpses that stray say little, so among this few phases they rule none out.
 const FEW_PHASES: usize = 16;
 const GROWTH: usize = 4;
-/// The spread of ln Ẑ at which a phase is weighed well enough to set its odds.
+/// The spread of ln Ẑ at which populations are steady, and at which a phase is weighed well enough to
+/// set its odds.
 const STEADY: f64 = 0.6;
-/// Phases that are not steady may together hold this many times the tolerance. They are still counted.
+const WEIGHED: f64 = 0.9;
+/// Phases that are not weighed may together hold this many times the tolerance. They are still counted.
 const ROUGH: f64 = 30.0;
 /// Free populations glimpse a phase if on average they find this much of what steered ones do.
 const GLIMPSED: f64 = 0.1;
@@ -26,9 +29,22 @@ const GLIMPSED: f64 = 0.1;
 const PLAINLY: f64 = 1.3;
 /// A population visits a phase that takes this much of its weight.
 const VISITED: f64 = 0.01;
-/// The share of a phase that free populations should typically meet. Where some phases are unknown,
-/// missing this much shows that those matter too.
+/// The share of a phase that free populations should typically meet.
 const TELLING: f64 = 0.05;
+/// Two glimpses that agree this well in ln size need no more.
+const SHARP: f64 = 0.02;
+/// Steering with less spread than this is better than any free populations.
+const SMOOTH: f64 = 0.2;
+/// Otherwise free ones that find this much of the whole get an *audition*, with this many populations.
+const PROMISING: f64 = 0.5;
+const AUDITIONS: usize = 32;
+/// They are tried up to this size where steering is a last resort, and this where it is impossible.
+const LAST_CHANCE: usize = 256;
+const LAST_AUDITION: usize = 1024;
+/// The standard errors by which they may fall short of a phase by chance.
+const CHANCE: f64 = 2.5;
+/// Where steering is poor or some phases are unknown, they may miss this many times the tolerance.
+const UNMET: f64 = 10.0;
 
 /// Why a survey has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -205,6 +221,7 @@ pub struct Survey<'a, M> {
     run: Run<'a>,
     rounds: u64,
     particles: usize,
+    is_last_resort: bool,
     /// The first steady weighing of each phase.
     steady: Vec<Option<Weighing>>,
 }
@@ -212,7 +229,14 @@ pub struct Survey<'a, M> {
 impl<'a, M: Phased> Survey<'a, M> {
     /// Nothing runs yet.
     pub fn new(model: &'a M, run: Run<'a>) -> Self {
-        Self { model, run, rounds: 0, particles: LANES, steady: vec![None; model.phases()] }
+        let steady = vec![None; model.phases()];
+        Self { model, run, rounds: 0, particles: LANES, is_last_resort: false, steady }
+    }
+
+    /// Gives free populations more chances, since steering will be noisier than it looks here. So it is
+    /// where the model is one part of a larger one.
+    pub fn steering_as_last_resort(self, is_last_resort: bool) -> Self {
+        Self { is_last_resort, ..self }
     }
 
     /// How often populations should be steered to each phase, or `None` if free ones miss no more than
@@ -224,20 +248,28 @@ impl<'a, M: Phased> Survey<'a, M> {
     ) -> Result<Option<Vec<Allotment>>, SurveyError> {
         let all: Vec<usize> = (0..self.model.phases()).collect();
         let mut open = all[1..].to_vec();
+        let mut ln_whole = Weighing::new(&self.sight(0, 0, GLIMPSES)?, &all).ln_size;
         loop {
-            let free = self.free()?;
-            let whole = Weighing::new(&free, &all);
-            let mut rivals = self.rivals(&open, &free, whole.ln_size)?;
+            let mut steered = self.steered(&open, ln_whole)?;
             let ln_steered =
-                ln_sum(&rivals.iter().map(|rival| rival.steered.ln_size).collect::<Vec<_>>());
-            let ln_whole = whole.ln_size.max(ln_steered);
-            drop_smallest(&mut rivals, tolerance.ln() + ln_whole);
+                ln_sum(&steered.iter().map(|(_, arm)| arm.ln_size).collect::<Vec<_>>());
+            drop_smallest(&mut steered, tolerance.ln() + ln_whole.max(ln_steered));
+            if steered.is_empty() {
+                return Ok(None);
+            }
+            let free = self.free(REPLICAS)?;
+            let whole = Weighing::new(&free, &all);
+            ln_whole = whole.ln_size.max(ln_steered);
+            drop_smallest(&mut steered, tolerance.ln() + ln_whole);
+            let rival =
+                |(phase, steered)| Rival { phase, steered, free: Weighing::new(&free, &[phase]) };
+            let mut rivals: Vec<Rival> = steered.into_iter().map(rival).collect();
 
             // Rough steering finds too little, so the smallest populations cannot show that it is needless.
             let is_rough = |rival: &Rival| !rival.steered.is_steady();
+            open = rivals.iter().map(|rival| rival.phase).collect();
             if self.particles == LANES && is_complete && rivals.iter().any(is_rough) {
                 self.particles *= GROWTH;
-                open = rivals.iter().map(|rival| rival.phase).collect();
                 continue;
             }
             let ln_telling = ln_whole + TELLING.ln();
@@ -249,7 +281,19 @@ impl<'a, M: Phased> Survey<'a, M> {
             if rivals.iter().all(|rival| rival.is_met(ln_telling)) && is_trusted {
                 return Ok(None);
             }
-            open = rivals.iter().map(|rival| rival.phase).collect();
+            let is_steering_poor =
+                !is_complete || self.is_last_resort || roughness(&rivals, ln_steered) > SMOOTH;
+            let is_promising = whole.ln_size > ln_steered + PROMISING.ln();
+            let is_calm = whole.range() <= 2.0 * STEADY;
+            if (is_steering_poor || is_calm) && is_promising && self.audition(&rivals, tolerance)? {
+                return Ok(None);
+            }
+            let has_another_chance = self.is_last_resort
+                && self.particles < LAST_CHANCE
+                && rivals
+                    .iter()
+                    .all(|rival| rival.steered.ln_size < ln_telling || rival.is_glimpsed())
+                && self.model.affords(GROWTH * self.particles);
             rivals.retain(|rival| !rival.is_better_free() && (is_complete || !rival.is_glimpsed()));
             if rivals.is_empty() {
                 return Ok(None);
@@ -265,13 +309,16 @@ impl<'a, M: Phased> Survey<'a, M> {
             arms.extend(rivals.iter().map(|rival| (rival.phase, &rival.steered)));
             let is_weighed = is_weighed(&arms, (ROUGH * tolerance).ln() + ln_whole);
             if !is_complete {
+                let is_worth_growing = is_promising && self.particles < LAST_AUDITION;
                 let missed: Vec<f64> = arms[1..].iter().map(|(_, arm)| arm.ln_size).collect();
-                if ln_sum(&missed) < ln_telling && is_weighed {
+                if ln_sum(&missed) < (UNMET * tolerance).ln() + ln_whole && is_weighed {
                     return Ok(None);
-                } else if is_weighed || ln_sum(&missed) > whole.ln_ceiling() + HOPELESS {
+                } else if (is_weighed && !is_worth_growing)
+                    || ln_sum(&missed) > whole.ln_ceiling() + HOPELESS
+                {
                     return Err(SurveyError::TooManyPhases);
                 }
-            } else if is_weighed {
+            } else if is_weighed && !has_another_chance {
                 return Ok(Some(allotments(&arms, all.len())));
             }
             self.particles *= GROWTH;
@@ -296,6 +343,32 @@ impl<'a, M: Phased> Survey<'a, M> {
         Ok(false)
     }
 
+    /// Whether a fair sample of larger free populations is steady, and meets each rival in proportion.
+    fn audition(&mut self, rivals: &[Rival], tolerance: f64) -> Result<bool, Cancelled> {
+        if !self.model.affords(GROWTH * self.particles) {
+            return Ok(false);
+        }
+        self.particles *= GROWTH;
+        let free = self.free(AUDITIONS);
+        self.particles /= GROWTH;
+        let free = free?;
+        let ln_estimates: Vec<f64> = free.iter().map(|seen| seen.ln_estimate).collect();
+        let Some(ln_whole) = ln_mean(&ln_estimates) else { return Ok(false) };
+        let relative =
+            |ln_sizes: &[f64]| ln_sizes.iter().map(|ln| (ln - ln_whole).exp()).collect::<Moments>();
+        let unmet = |Rival { phase, steered, .. }: &Rival| {
+            let met = relative(&Weighing::new(&free, &[*phase]).ln_sizes);
+            let size = (steered.ln_size - ln_whole).exp();
+            let error = (met.variance() / AUDITIONS as f64).sqrt();
+            let error = error.hypot(size * steered.spread.min(STEADY) / (REPLICAS as f64).sqrt());
+            // A phase that is met once or twice has a wide error, which must not excuse it.
+            let most = if size > TELLING { met.mean() / 2.0 } else { f64::INFINITY };
+            if met.mean() + most.min(CHANCE * error) < size { size - met.mean() } else { 0.0 }
+        };
+        Ok(relative(&ln_estimates).variance() <= STEADY * STEADY
+            && rivals.iter().map(unmet).sum::<f64>() <= UNMET * tolerance)
+    }
+
     fn first_steady(&mut self, phase: usize, latest: Weighing) -> Weighing {
         let steady = &mut self.steady[phase];
         *steady = steady.take().or_else(|| latest.is_steady().then(|| latest.clone()));
@@ -316,7 +389,7 @@ impl<'a, M: Phased> Survey<'a, M> {
     }
 
     /// Free populations, at the softening that finds the most.
-    fn free(&mut self) -> Result<Vec<Sighting>, Cancelled> {
+    fn free(&mut self, count: usize) -> Result<Vec<Sighting>, Cancelled> {
         let (softenings, mut best) = (self.model.softenings(), (f64::NEG_INFINITY, 0));
         for &softening in softenings.iter().filter(|_| softenings.len() > 1) {
             let seen = self.sight(0, softening, GLIMPSES)?;
@@ -325,21 +398,19 @@ impl<'a, M: Phased> Survey<'a, M> {
                 best = (typical, softening);
             }
         }
-        self.sight(0, best.1, REPLICAS)
+        self.sight(0, best.1, count)
     }
 
     /// Weighs those of some phases that are not hopeless.
-    fn rivals(
+    fn steered(
         &mut self,
         phases: &[usize],
-        free: &[Sighting],
         mut ln_largest: f64,
-    ) -> Result<Vec<Rival>, Cancelled> {
-        let (mut glimpsed, mut rivals) = (Vec::new(), Vec::new());
-        let rival = |phase, steered| Rival { phase, steered, free: Weighing::new(free, &[phase]) };
+    ) -> Result<Vec<(usize, Weighing)>, Cancelled> {
+        let (mut glimpsed, mut weighed) = (Vec::new(), Vec::new());
         for &phase in phases {
             if let Some(steered) = self.steady[phase].clone() {
-                rivals.push(rival(phase, steered));
+                weighed.push((phase, steered));
                 continue;
             }
             let seen = self.sight(phase, 0, GLIMPSES)?;
@@ -350,28 +421,37 @@ impl<'a, M: Phased> Survey<'a, M> {
             let glimpse = Weighing::new(&seen, &[phase]);
             let is_doubtful = !glimpse.is_visited && phases.len() <= FEW_PHASES;
             if is_doubtful || glimpse.ln_ceiling() > ln_largest - HOPELESS {
-                seen.extend(self.sight(phase, 0, REPLICAS - GLIMPSES)?);
-                rivals.push(rival(phase, self.first_steady(phase, Weighing::new(&seen, &[phase]))));
+                let is_sharp = glimpse.range() < SHARP;
+                if !is_sharp {
+                    seen.extend(self.sight(phase, 0, REPLICAS - GLIMPSES)?);
+                }
+                weighed.push((phase, self.first_steady(phase, Weighing::new(&seen, &[phase]))));
             }
         }
-        Ok(rivals)
+        Ok(weighed)
     }
 }
 
 /// Drops as many as cannot together pass a size.
-fn drop_smallest(rivals: &mut Vec<Rival>, ln_most: f64) {
-    rivals.sort_by(|a, b| a.steered.ln_ceiling().total_cmp(&b.steered.ln_ceiling()));
+fn drop_smallest(phases: &mut Vec<(usize, Weighing)>, ln_most: f64) {
+    phases.sort_by(|a, b| a.1.ln_ceiling().total_cmp(&b.1.ln_ceiling()));
     let mut ln_total = f64::NEG_INFINITY;
-    rivals.retain(|rival| {
-        ln_total = ln_sum(&[ln_total, rival.steered.ln_ceiling()]);
+    phases.retain(|(_, steered)| {
+        ln_total = ln_sum(&[ln_total, steered.ln_ceiling()]);
         ln_total > ln_most
     });
 }
 
-/// Whether the odds can be set: all that is not steady is slight, or else all but the largest is.
+/// The mean spread of steered populations, with each phase counted by its size.
+fn roughness(rivals: &[Rival], ln_total: f64) -> f64 {
+    let share = |arm: &Weighing| (arm.ln_size - ln_total).exp() * arm.spread.min(1.0);
+    rivals.iter().map(|rival| share(&rival.steered)).sum()
+}
+
+/// Whether the odds can be set: all that is not weighed is slight, or else all but the largest is.
 fn is_weighed(arms: &[(usize, &Weighing)], ln_slight: f64) -> bool {
     let is_slight = |ceilings: &[f64]| ln_sum(ceilings) <= ln_slight;
-    let rough = arms.iter().filter(|(_, arm)| arm.spread > STEADY);
+    let rough = arms.iter().filter(|(_, arm)| arm.spread > WEIGHED);
     let mut by_size: Vec<&Weighing> = arms.iter().map(|&(_, arm)| arm).collect();
     by_size.sort_by(|a, b| b.ln_size.total_cmp(&a.ln_size));
     is_slight(&rough.map(|(_, arm)| arm.ln_ceiling()).collect::<Vec<_>>())
