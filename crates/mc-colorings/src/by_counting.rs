@@ -42,8 +42,8 @@ impl Problem {
     }
 }
 
-/// One attempt at a uniform colouring by the method of Jerrum, Valiant and Vazirani, or `None` if there
-/// is no colouring.
+/// One attempt at a uniform colouring by the method of Jerrum, Valiant and Vazirani (1986,
+/// doi:10.1016/0304-3975(86)90174-X), or `None` if there is no colouring.
 ///
 /// It makes about nk counts, each with the given options. If all meet their error ε, an accepted
 /// attempt is exactly uniform, and with ε ≤ 1/n a constant share is accepted. [`Sampler`](crate::Sampler)
@@ -59,7 +59,7 @@ pub fn sample_by_counting(
             options,
             &Run::new(rng.next_u64()).observed_by(run.observer),
         )?;
-        Ok(found.estimate().map_or(f64::NEG_INFINITY, |estimate| estimate.ln_value))
+        Ok(found.ln_scale().ln_value)
     };
     let eta = -(-options.accuracy.error()).ln_1p();
     sample_from_approximate_counts(problem, eta, ln_count, &mut run.warm_up_stream())

@@ -27,10 +27,10 @@
 //! | A sample from counts | [`sample_by_counting`] |
 
 mod by_counting;
-mod by_sampling;
 mod chain;
 mod count;
 mod exact;
+mod limits;
 mod list;
 mod phase;
 mod problem;
@@ -44,19 +44,15 @@ mod wire;
 pub use mc_core;
 
 pub use by_counting::sample_by_counting;
-pub use by_sampling::JerrumCount;
 pub use chain::{Bounding, Glauber, HeatBath, JerrumCoupling, MixingError, Scan};
-pub use count::{Count, CountError, CountMethod, CountOptions, MAX_COUNT_BITS, count};
+pub use count::{
+    Count, CountError, CountMethod, CountOptions, CountReport, JerrumCount, MAX_COUNT_BITS, count,
+};
+pub use limits::DEFAULT_MEMORY;
+use limits::STRETCH;
 pub use num_bigint::BigUint;
 pub use problem::{Color, MAX_LISTED_COLORS, MAX_VERTICES, Problem, ProblemError};
 pub use reduce::{Obstacle, Unpinned};
-pub use sample::{MethodUse, SampleError, SampleMethod, SampleOptions, Sampler};
-pub use smc::Shortfall;
+pub use sample::{MethodUse, SampleError, SampleMethod, SampleOptions, SampleReport, Sampler};
 #[cfg(feature = "serde")]
 pub use wire::PLANS;
-
-/// The vertices between looks at the observer, in a pass over a graph.
-const STRETCH: usize = 256;
-
-/// The memory that a request allows unless it says otherwise: 2 GiB.
-pub const DEFAULT_MEMORY: usize = 1 << 31;

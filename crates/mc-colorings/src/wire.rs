@@ -1,6 +1,8 @@
 //! The plans of this crate that travel to a cluster. They estimate counts.
 
-use crate::JerrumCount;
-use crate::smc::Estimation;
+use mc_core::smc::Counter;
 
-mc_core::plans![Estimation, JerrumCount];
+use crate::JerrumCount;
+use crate::smc::Smc;
+
+mc_core::plans![Counter<Smc>, JerrumCount];

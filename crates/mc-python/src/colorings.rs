@@ -1,7 +1,7 @@
 //! Counts and samples of colourings.
 
 use mc_colorings::{
-    BigUint, Color, Count, CountError, CountOptions, Obstacle, Problem, SampleError, SampleOptions,
+    BigUint, Color, CountOptions, CountReport, Obstacle, Problem, SampleError, SampleOptions,
     Sampler,
 };
 use mc_core::Accuracy;
@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pythonize::pythonize;
 
 use crate::array::zeros;
-use crate::error::{EmptyError, Outcome, choice, invalid, unconverged};
+use crate::error::{Outcome, choice, invalid, unmet};
 use crate::graph::{Edges, GraphArrays};
 use crate::run::Settings;
 
@@ -19,10 +19,10 @@ use crate::run::Settings;
 pub(crate) struct Terms(u32, Vec<(usize, Vec<Color>)>, bool, usize);
 
 impl Terms {
-    fn problem(&self, graph: Edges) -> PyResult<Problem> {
+    fn problem(&self, vertices: usize, ends: Vec<[u32; 2]>) -> PyResult<Problem> {
         let Self(k, lists, ignore_loops, _) = self;
-        let edges = graph.ends.iter().map(|&[u, v]| (u as usize, v as usize));
-        let free = Problem::from_edges(graph.vertices, edges, *k).map_err(invalid)?;
+        let edges = ends.into_iter().map(|[u, v]| (u as usize, v as usize));
+        let free = Problem::from_edges(vertices, edges, *k).map_err(invalid)?;
         let problem = lists
             .iter()
             .try_fold(free, |problem, (vertex, colors)| {
@@ -45,7 +45,7 @@ fn explain(obstacle: Obstacle, graph: &GraphArrays) -> String {
         + advice
 }
 
-/// The count if it is exact, its estimate unless it is zero, and the reason if it is.
+/// The count if it is exact, its logarithm with the interval, and the reason if it is zero.
 #[derive(IntoPyObject)]
 pub(crate) struct Counted<'py>(Option<BigUint>, Bound<'py, PyAny>, Option<String>);
 
@@ -58,26 +58,23 @@ pub(crate) fn count_colorings<'py>(
     accuracy: (f64, f64),
     run: Settings,
 ) -> Outcome<Counted<'py>> {
-    let (edges, accuracy) = (graph.edges()?, Accuracy::try_from(accuracy).map_err(invalid)?);
+    let Edges { vertices, ends, .. } = graph.edges()?;
+    let ends = ends.to_vec();
+    let accuracy = Accuracy::try_from(accuracy).map_err(invalid)?;
     let options =
         CountOptions { method: choice("method", method)?, accuracy, memory: terms.bytes() };
-    let (count, shortfall) =
-        run.execute(py, |run| match mc_colorings::count(&terms.problem(edges)?, options, run) {
-            Ok(count) => Ok((count, None)),
-            Err(CountError::Unconverged { cause, partial: Some(partial) }) => {
-                Ok((Count::Within(partial), Some(cause.to_string())))
-            }
-            Err(error @ (CountError::Unconverged { .. } | CountError::TooWide(_))) => {
-                Err(unconverged(error))
-            }
-            Err(error) => Err(invalid(error)),
-        })?;
-    let reason =
-        if let Count::Zero(obstacle) = count { Some(explain(obstacle, &graph)) } else { None };
-    Ok((Counted(count.exact(), pythonize(py, &count.estimate())?, reason), shortfall))
+    let outcome = run.execute_owned(py, move |run| {
+        Ok(mc_colorings::count(&terms.problem(vertices, ends)?, options, run))
+    })?;
+    let report =
+        CountReport::new(outcome, |obstacle| explain(obstacle, &graph)).map_err(invalid)?;
+    let Some(count) = &report.count else { return Err(unmet(report.ending)) };
+    let reason = report.reason().map(String::from);
+    let counted = Counted(count.exact(), pythonize(py, &count.ln_scale())?, reason);
+    Ok((counted, report.ending.complaint().map(String::from)))
 }
 
-/// Gives the colours of one draw after another, and the guarantee with the methods.
+/// Gives the colours of one draw after another, and the report.
 #[pyfunction]
 pub(crate) fn sample_colorings<'py>(
     py: Python<'py>,
@@ -88,31 +85,29 @@ pub(crate) fn sample_colorings<'py>(
     closeness: (f64, String),
     run: Settings,
 ) -> PyResult<(Bound<'py, PyArray1<Color>>, Bound<'py, PyAny>)> {
-    let (edges, method, (epsilon, distance)) =
-        (graph.edges()?, choice("method", method)?, closeness);
+    let Edges { vertices, ends, .. } = graph.edges()?;
+    let ends = ends.to_vec();
+    let (epsilon, distance) = closeness;
     let options = SampleOptions {
-        method,
+        method: choice("method", method)?,
         distance: choice("distance", &distance)?,
         epsilon,
         memory: terms.bytes(),
     };
-    let mut colors = zeros(draws, edges.vertices)?;
-    let outcome = run.execute(py, |run| {
-        let mut rows = colors.chunks_mut(edges.vertices.max(1));
-        Ok(Sampler::new(terms.problem(edges)?, options, run).and_then(|sampler| {
-            sampler.for_each_draw::<SampleError>(draws, run, |coloring| {
-                rows.next().into_iter().for_each(|row| row.copy_from_slice(&coloring));
-                Ok(())
-            })?;
-            Ok((sampler.guarantee(), sampler.methods()))
-        }))
+    let mut colors = zeros(draws, vertices)?;
+    let outcome = run.execute_owned(py, move |run| {
+        let mut rows = colors.chunks_mut(vertices.max(1));
+        let keep = |coloring: Vec<Color>| {
+            rows.next().into_iter().for_each(|row| row.copy_from_slice(&coloring));
+            Ok::<(), SampleError>(())
+        };
+        let sampler = Sampler::new(terms.problem(vertices, ends)?, options, run);
+        let report = sampler.and_then(|sampler| sampler.for_each_draw(draws, run, keep));
+        Ok(report.map(|report| (colors, report)))
     })?;
-    let account = outcome.map_err(|error| match error {
-        SampleError::Empty(obstacle) => {
-            EmptyError::new_err(format!("there is no colouring: {}", explain(obstacle, &graph)))
-        }
-        _ if error.is_shortfall(method) => unconverged(error),
-        _ => invalid(error),
+    let (colors, report) = outcome.map_err(|error| {
+        let ending = error.ending_with(|obstacle| explain(obstacle, &graph));
+        ending.map_or_else(|| invalid(error), unmet)
     })?;
-    Ok((PyArray1::from_vec(py, colors), pythonize(py, &account)?))
+    Ok((PyArray1::from_vec(py, colors), pythonize(py, &report)?))
 }

@@ -48,25 +48,6 @@ impl Settings {
         self.tick.call1(py, (watch.fraction(),)).map(drop)
     }
 
-    /// Runs a job that borrows, and so must be waited for. It must listen to its observer.
-    pub(crate) fn execute<T: Send>(
-        &self,
-        py: Python,
-        job: impl FnOnce(&Run) -> PyResult<T> + Send,
-    ) -> PyResult<T> {
-        let watch = self.watch();
-        let job = self.bind(py, watch.clone(), job);
-        let outcome = pool::lend(py, self.threads, |pool| {
-            let (sender, receiver) = sync_channel(1);
-            let received = pool.in_place_scope(|scope| {
-                scope.spawn(move |_| drop(sender.send(job())));
-                self.wait(&watch, receiver, Duration::MAX)
-            });
-            received.expect("the scope passes on a panic, and otherwise the job has sent")
-        })?;
-        watch.take_failure().map_or(outcome, Err)
-    }
-
     /// Runs a job that owns its inputs. If it is cancelled in a step that cannot listen, such as a large
     /// factorisation, it is left to finish that step alone.
     pub(crate) fn execute_owned<T: Send + 'static>(

@@ -74,7 +74,7 @@ fn frozen_chains_have_no_mixing_time() {
         let refusal = Err(MixingError::TooFewColors { colors, neighbours });
         let glauber = Glauber::new(&problem).unwrap();
         assert_eq!(glauber.mixing_time(TotalVariation, 0.1), refusal);
-        assert_eq!(Scan::new(&problem).unwrap().mixing_time(TotalVariation, 0.1), refusal);
+        assert_eq!(Scan::new(&problem).unwrap().mixing_time(TotalVariation, 0.1, &()), refusal);
         let start = all_colorings(&problem).swap_remove(0);
         assert_eq!(FiniteChain::enumerate(&glauber, [start], 10).unwrap().states.len(), 1);
     }
@@ -96,6 +96,17 @@ fn the_scan_is_proved_below_twice_the_degree_around_a_hub() {
     let star = Graph::by_rule("star", 21, |u, _| u == 0).with_colors(23);
     assert!(Glauber::new(&star).unwrap().rate().is_err());
     assert!(
-        Scan::new(&star).unwrap().mixing_time(TotalVariation, 0.01).is_ok_and(|sweeps| sweeps < 10)
+        Scan::new(&star)
+            .unwrap()
+            .mixing_time(TotalVariation, 0.01, &())
+            .is_ok_and(|sweeps| sweeps < 10)
     );
+}
+
+#[test]
+fn the_bound_for_a_scan_hears_a_cancellation() {
+    let problem = Graph::grid(5).with_colors(9);
+    let deadline = mc_core::Deadline::after(std::time::Duration::ZERO);
+    let stopped = Scan::new(&problem).unwrap().mixing_time(TotalVariation, 0.01, &deadline);
+    assert_eq!(stopped, Err(mc_core::Cancelled.into()));
 }

@@ -80,6 +80,14 @@ fn each_graph_of_a_file_gets_a_result() {
 }
 
 #[test]
+fn the_draws_of_several_graphs_share_a_stream() {
+    let piped = run_on("Bw\nBg\n", "sample", "-k 3 --draws 2 --out -");
+    let lines: Vec<&str> = piped.stdout.lines().collect();
+    assert!(piped.status == 0 && lines.len() == 6 && lines[0] == lines[3], "{piped:?}");
+    assert!(!Path::new(env!("CARGO_MANIFEST_DIR")).join("--1").exists());
+}
+
+#[test]
 fn every_output_holds_the_same_proper_draws() {
     let folder = tempfile::tempdir().unwrap();
     let options = "-k 3 --draws 50 --seed 1";

@@ -3,8 +3,9 @@
 use mc_colorings::CountMethod::{Auto, Estimate, Exact, Jerrum};
 use mc_colorings::{
     BigUint, Count, CountError, CountOptions, JerrumCount, MixingError, Obstacle, Problem,
-    ProblemError, Shortfall, count,
+    ProblemError, count,
 };
+use mc_core::outcome::{Cause, Failure, Phase, Shortfall};
 use mc_core::self_reducible::count_from_samples;
 use mc_core::{Accuracy, Deadline, Guarantee, Run, Stream};
 use rand::RngExt;
@@ -188,7 +189,8 @@ fn one_seed_gives_one_estimate_on_any_threads() {
 fn finding_no_colouring_is_not_zero() {
     let options = CountOptions { method: Estimate, memory: 1 << 20, ..CountOptions::default() };
     let found = count(&Graph::mycielski(4).with_colors(4), options, &Run::new(0));
-    assert_eq!(found, Err(CountError::Unconverged { cause: Shortfall::NoColoring, partial: None }));
+    let message = "no colouring was found, and it is not proved that there is none";
+    assert_eq!(found, Err(Shortfall::new(Phase::WarmUp, Cause::NoStart, message).into()));
 }
 
 #[test]
@@ -205,12 +207,15 @@ fn limits_end_a_run_with_their_cause() {
     for method in [Auto, Exact, Estimate, Jerrum] {
         let stopped =
             count(&grid, CountOptions { method, ..exact }, &Run::new(0).observed_by(&deadline));
-        assert_eq!(stopped, Err(mc_core::Cancelled.into()));
+        assert_eq!(stopped.unwrap_err().ending().unwrap().cause, Some(Cause::Stopped));
     }
     let endless = count_by(Estimate, &grid, Accuracy::new(1e-9, 0.95).unwrap(), 0);
     assert!(matches!(
         endless,
-        Err(CountError::Unconverged { cause: Shortfall::OutOfReach, partial: Some(_) })
+        Err(CountError::Unconverged {
+            cause: Shortfall { cause: Cause::OutOfReach, .. },
+            partial: Some(_)
+        })
     ));
 }
 

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mc_colorings::CountMethod::Estimate;
-use mc_colorings::{Color, CountError, CountOptions, SampleOptions, Sampler, Shortfall, count};
+use mc_colorings::{Color, CountError, CountOptions, SampleOptions, Sampler, count};
+use mc_core::outcome::Cause;
 use mc_core::verify::Relation;
 use mc_core::{Accuracy, Observer, Run};
 use rapidmix_tests::{Graph, count_by, exact_count, on_threads};
@@ -155,12 +156,12 @@ fn phases_that_cannot_be_counted_are_named() {
         }
     };
     let mut graph = Hubs::subdivided(60, 12).graph();
-    assert_eq!(cause(&graph, 12, 1 << 16), Shortfall::NoRoomForPhases(1));
+    assert!(cause(&graph, 12, 1 << 16).to_string().contains("needs 1 MiB"));
     // Each of twelve K(4, 4) among the hubs takes two colours, and either way round is a phase.
     graph = Hubs::subdivided(96, 7).graph();
     let blocks = Graph::by_rule("blocks", 96, |u, v| u / 8 == v / 8 && (u + v) % 2 == 1);
     graph.edges.extend(blocks.edges);
-    assert_eq!(cause(&graph, 7, 1 << 24), Shortfall::TooManyPhases);
+    assert!(cause(&graph, 7, 1 << 24).to_string().contains("too many to list"));
 }
 
 /// Cancels at a given look.
@@ -179,7 +180,7 @@ fn a_cancellation_at_any_point_is_reported() {
     for looks in (0..).map(|power| 3_usize.pow(power)) {
         let observer = Countdown(AtomicUsize::new(looks));
         match count(&problem, CountOptions::default(), &Run::new(0).observed_by(&observer)) {
-            Err(CountError::Unconverged { cause: Shortfall::Cancelled(_), .. }) => {}
+            Err(CountError::Unconverged { cause, .. }) if cause.cause == Cause::Stopped => {}
             found => return assert!(found.is_ok() && looks > 1000, "{found:?} after {looks}"),
         }
     }

@@ -7,6 +7,7 @@ use mc_colorings::{Obstacle, Problem, SampleError, SampleMethod, SampleOptions, 
 use mc_core::Guarantee::{Estimated, Exact, Proved};
 use mc_core::Run;
 use mc_core::distance::Distance;
+use mc_core::outcome::Cause;
 use mc_core::verify::{Claim, Outcome, Relation, Suite, Trial};
 use rapidmix_tests::{Graph, all_colorings, exact_count, on_threads};
 
@@ -156,6 +157,6 @@ fn requests_without_an_answer_name_their_cause() {
     let pointwise = SampleOptions { distance: Distance::RelativePointwise, ..default };
     assert!(matches!(
         request(Graph::random_regular(400, 4, 1).with_colors(5), pointwise),
-        Some(SampleError::Unsuitable(Particles, _))
+        Some(SampleError::Unconverged { cause }) if cause.cause == Cause::Unsuitable
     ));
 }

@@ -230,7 +230,7 @@ fn mixing(trial: &mut Trial) -> Outcome {
         let scan = Scan::new(&problem)?;
         let kit = Conformance::new(&scan, all_colorings(&problem))?;
         for distance in [TotalVariation, RelativePointwise] {
-            kit.mixes_within(trial, distance, 1e-6, scan.mixing_time(distance, 1e-6)?)?;
+            kit.mixes_within(trial, distance, 1e-6, scan.mixing_time(distance, 1e-6, &())?)?;
         }
     }
     Ok(())

@@ -3,22 +3,18 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
-use mc_colorings::{Count, CountError, CountMethod, CountOptions, JerrumCount, Problem, count};
+use mc_colorings::{
+    CountError, CountMethod, CountOptions, CountReport, JerrumCount, Problem, count,
+};
 use mc_core::Run;
-use mc_core::notation::size;
-use mc_core::outcome::{Cause, Ending, Phase, Status};
-use serde::{Serialize, Serializer};
-use serde_json::json;
+use mc_core::outcome::{Facts, Status};
+use serde::Serialize;
 
-use super::{Input, Shape};
+use super::input::{Input, Shape};
 use crate::closeness::AccuracyArguments;
-use crate::notation::write_estimate;
 use crate::report::{Findings, Report};
-
-/// Longer counts are shown in full only by `--json`.
-const SHOWN_DIGITS: usize = 1000;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -43,8 +39,11 @@ enum MethodName {
     Jerrum,
 }
 
+#[derive(Serialize)]
 pub(crate) struct CountFindings {
-    count: Option<Count>,
+    #[serde(flatten)]
+    report: CountReport,
+    #[serde(flatten)]
     shape: Shape,
 }
 
@@ -64,35 +63,26 @@ pub(crate) fn run(arguments: &Arguments, quiet: bool, run: &Run) -> Result<Repor
         if method == CountMethod::Jerrum && !quiet {
             announce_cost(&problem, options);
         }
-        let (ending, count) = match count(&problem, options, run) {
-            Ok(zero @ Count::Zero(obstacle)) => {
-                (Ending::ok_with(shape.explain(obstacle)), Some(zero))
-            }
-            Ok(count) => (Ending::ok(), Some(count)),
-            Err(CountError::Unconverged { cause, partial }) => (
-                Ending::unconverged(Phase::Estimation, Cause::OutOfReach, cause),
-                partial.map(Count::Within),
-            ),
-            Err(error @ CountError::TooWide(_)) => (
-                Ending::unconverged(
-                    Phase::Estimation,
-                    Cause::OutOfReach,
-                    format_args!("{error}; raise --memory, or use --method auto"),
-                ),
-                None,
-            ),
-            Err(error) => bail!("--method jerrum does not apply: {error}; use --method auto"),
-        };
-        Ok((ending, CountFindings { count, shape }))
+        let outcome = count(&problem, options, run);
+        let is_too_wide = matches!(outcome, Err(CountError::TooWide(_)));
+        let report =
+            CountReport::new(outcome, |obstacle| shape.explain(obstacle)).map_err(|error| {
+                anyhow!("--method jerrum does not apply: {error}; use --method auto")
+            })?;
+        let mut ending = report.ending.clone();
+        if is_too_wide && let Some(message) = &mut ending.message {
+            message.push_str("; raise --memory, or use --method auto");
+        }
+        Ok((ending, CountFindings { report, shape }))
     };
     Ok(Report::for_each(arguments.input.read()?, run, answer)?.with_seed(run.seed))
 }
 
 fn announce_cost(problem: &Problem, options: CountOptions) {
-    const SECONDS_PER_STEP: f64 = 8e-9;
     if let Ok(plan) = JerrumCount::new(problem, options.accuracy) {
-        let (sizes, steps) = (plan.sizes(), plan.steps());
-        let seconds = steps * SECONDS_PER_STEP / rayon::current_num_threads() as f64;
+        let sizes = plan.sizes();
+        let steps = plan.steps();
+        let seconds = plan.work().as_seconds() / rayon::current_num_threads() as f64;
         let time = indicatif::HumanDuration(std::time::Duration::from_secs_f64(seconds));
         let _ = writeln!(
             io::stderr(),
@@ -103,40 +93,9 @@ fn announce_cost(problem: &Problem, options: CountOptions) {
     }
 }
 
-impl Serialize for CountFindings {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (count, mut all) = (self.count.as_ref(), json!(self.shape));
-        let estimate = count.and_then(Count::estimate);
-        all["guarantee"] = json!(count.map(Count::guarantee));
-        all["count"] = json!(count.and_then(Count::exact).map(|count| count.to_string()));
-        all["ln_count"] = json!(estimate.map(|estimate| estimate.ln_value));
-        all["ln_interval"] = json!(estimate.map(|estimate| estimate.ln_interval));
-        all["confidence"] = json!(estimate.map(|estimate| estimate.confidence));
-        all.serialize(serializer)
-    }
-}
-
 impl Findings for CountFindings {
-    fn write(&self, f: &mut fmt::Formatter<'_>, status: Status) -> fmt::Result {
-        match (&self.count, self.count.as_ref().and_then(Count::estimate)) {
-            (Some(Count::Zero(obstacle)), _) => {
-                writeln!(f, "count      0 (exact)\nreason     {}", self.shape.explain(*obstacle))?
-            }
-            (Some(Count::Exact(count)), Some(estimate)) => {
-                let digits = count.to_string();
-                match digits.len() {
-                    ..=SHOWN_DIGITS => writeln!(f, "count      {digits} (exact)")?,
-                    length => writeln!(
-                        f,
-                        "count      {} (exact; --json gives all {length} digits)",
-                        size(estimate.ln_value, 7)
-                    )?,
-                }
-                writeln!(f, "ln count   {:.6}", estimate.ln_value)?;
-            }
-            (_, Some(estimate)) => write_estimate(f, "count", status, &estimate)?,
-            (_, None) => {}
-        }
+    fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
+        self.report.facts().iter().try_for_each(|fact| writeln!(f, "{fact}"))?;
         write!(f, "{}", self.shape)
     }
 }

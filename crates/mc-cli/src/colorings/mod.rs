@@ -1,18 +1,12 @@
 //! `rapidmix colorings`.
 
 pub(crate) mod count;
+mod input;
 pub(crate) mod sample;
 
-use std::fmt;
-
-use anyhow::Context;
-use clap::{Args, Subcommand};
-use mc_colorings::{Obstacle, Problem};
-use mc_formats::graph::{NamedGraph, Names};
-use serde::Serialize;
+use clap::Subcommand;
 
 use crate::EXIT_STATUS;
-use crate::graph_file::GraphFile;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -22,90 +16,4 @@ pub(crate) enum Command {
     /// Draw them uniformly at random
     #[command(after_help = EXIT_STATUS)]
     Sample(sample::Arguments),
-}
-
-#[derive(Args)]
-struct Input {
-    #[command(flatten)]
-    file: GraphFile,
-    /// The number of colours
-    #[arg(
-        short,
-        long = "colors",
-        alias = "colours",
-        value_name = "K",
-        allow_negative_numbers = true
-    )]
-    k: u32,
-    /// Drop edges that join a vertex to itself, which otherwise leave no colouring
-    #[arg(long)]
-    ignore_loops: bool,
-    /// The memory for exact counts; an estimate takes up to a quarter of it on each thread
-    #[arg(long, value_name = "MiB", default_value_t = mc_colorings::DEFAULT_MEMORY >> 20)]
-    memory: usize,
-}
-
-impl Input {
-    fn read(&self) -> anyhow::Result<Vec<(Problem, Shape)>> {
-        let convert = |NamedGraph { graph, names, lists }: NamedGraph| {
-            let mut problem = Problem::new(&graph, self.k)?;
-            let lists_cut =
-                lists.iter().flat_map(|(_, colors)| colors).any(|&color| color >= self.k);
-            for (vertex, colors) in lists {
-                problem = problem
-                    .with_list(vertex, colors.into_iter().filter(|&color| color < self.k))?;
-            }
-            let (vertices, edges, max_degree) =
-                (problem.vertices(), problem.edge_count(), problem.max_degree());
-            let shape = Shape { vertices, edges, max_degree, colors: self.k, lists_cut, names };
-            anyhow::Ok((if self.ignore_loops { problem.without_loops() } else { problem }, shape))
-        };
-        self.file
-            .read()?
-            .into_iter()
-            .map(convert)
-            .collect::<Result<_, _>>()
-            .with_context(|| self.file.graph.display().to_string())
-    }
-
-    fn bytes(&self) -> usize {
-        self.memory.saturating_mul(1 << 20)
-    }
-}
-
-/// What was read, so that a reader can see that it is the graph they meant.
-#[derive(Serialize)]
-struct Shape {
-    vertices: usize,
-    edges: usize,
-    max_degree: usize,
-    colors: u32,
-    /// Whether some list had colours past k.
-    #[serde(skip)]
-    lists_cut: bool,
-    #[serde(skip)]
-    names: Names,
-}
-
-impl Shape {
-    /// The obstacle, in the names of the file.
-    fn explain(&self, obstacle: Obstacle) -> String {
-        let advice =
-            if matches!(obstacle, Obstacle::Loop(_)) { "; --ignore-loops drops loops" } else { "" };
-        obstacle.describe(|vertex| self.names.get(vertex).escape_debug().to_string()) + advice
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { vertices, edges, max_degree, colors, .. } = self;
-        writeln!(f, "graph      n = {vertices}, m = {edges}, Δ = {max_degree}, k = {colors}")?;
-        if self.lists_cut {
-            writeln!(
-                f,
-                "note       the lists have colours past the first {colors}, which were left out"
-            )?;
-        }
-        Ok(())
-    }
 }

@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use mc_colorings::{Color, MethodUse, Problem, SampleError, SampleMethod, SampleOptions, Sampler};
-use mc_core::distance::Distance;
-use mc_core::outcome::{Cause, Ending, Phase, Status};
-use mc_core::{Cancelled, Guarantee, Run};
+use mc_colorings::{
+    Color, Problem, SampleError, SampleMethod, SampleOptions, SampleReport, Sampler,
+};
+use mc_core::Run;
+use mc_core::outcome::{Ending, Facts, Status};
 use mc_formats::draws::{DrawWriter, Format};
+use mc_formats::output::Destination;
 use serde::Serialize;
 
-use super::{Input, Shape};
+use super::input::{Input, Shape};
 use crate::closeness::DistanceName;
-use crate::notation::number;
 use crate::output::{draws_file, expect_writable, stream_whole};
 use crate::report::{Findings, Report};
 
@@ -62,11 +63,8 @@ enum MethodName {
 
 #[derive(Serialize)]
 pub(crate) struct SampleFindings {
-    guarantee: Option<Guarantee>,
-    draws: u64,
-    distance: Distance,
-    epsilon: f64,
-    methods: Vec<MethodUse>,
+    #[serde(flatten)]
+    report: SampleReport,
     #[serde(flatten)]
     shape: Shape,
     written: Vec<String>,
@@ -116,7 +114,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindi
         let mut findings = SampleFindings::new(options, shape);
         let ending = match findings.draw(problem, options, *draws, file, run) {
             Ok(()) => Ending::ok(),
-            Err(error) => explain(error, method, &findings.shape)?,
+            Err(error) => explain(error, &findings.shape)?,
         };
         Ok((ending, findings))
     };
@@ -125,30 +123,30 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> Result<Report<SampleFindi
 }
 
 /// Passes on the errors that are of usage or of the output file.
-fn explain(error: anyhow::Error, method: SampleMethod, shape: &Shape) -> Result<Ending> {
-    let stopped = error.downcast_ref::<Cancelled>().map(|&stop| stop.into());
-    Ok(match error.downcast_ref().copied().or(stopped) {
-        Some(SampleError::Empty(obstacle)) => {
-            Ending::empty(format_args!("there is no colouring: {}", shape.explain(obstacle)))
-        }
-        Some(cause) if cause.is_shortfall(method) => {
-            Ending::unconverged(Phase::Sampling, Cause::OutOfReach, cause)
-        }
-        _ => return Err(error),
-    })
+fn explain(error: anyhow::Error, shape: &Shape) -> Result<Ending> {
+    let failure = error.downcast_ref::<SampleError>();
+    failure.and_then(|failure| failure.ending_with(|obstacle| shape.explain(obstacle))).ok_or(error)
 }
 
-/// `draws.csv` becomes `draws-3.csv`.
+/// `draws.csv` becomes `draws-3.csv`. A stream keeps its name, and takes one table after another.
 fn numbered(path: &Path, index: usize) -> PathBuf {
+    if Destination::of(path).is_ok_and(|end| !matches!(end, Destination::File(_))) {
+        return path.into();
+    }
     let mut name = path.file_stem().unwrap_or_default().to_owned();
     name.push(format!("-{index}"));
     path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
 }
 
 impl SampleFindings {
-    fn new(SampleOptions { distance, epsilon, .. }: SampleOptions, shape: Shape) -> Self {
-        let (guarantee, draws, methods, written, names, colorings) = Default::default();
-        Self { guarantee, draws, distance, epsilon, methods, shape, written, names, colorings }
+    fn new(options: SampleOptions, shape: Shape) -> Self {
+        Self {
+            report: SampleReport::new(options),
+            shape,
+            written: Vec::new(),
+            names: Vec::new(),
+            colorings: Vec::new(),
+        }
     }
 
     fn draw(
@@ -160,50 +158,35 @@ impl SampleFindings {
         run: &Run,
     ) -> Result<()> {
         let sampler = Sampler::new(problem, options, run)?;
-        self.methods = sampler.methods();
+        self.report = sampler.report();
         let names = (0..self.shape.vertices).map(|v| self.shape.names.get(v));
+        let mut report = sampler.report();
         if let Some((path, format)) = file {
             stream_whole(path, |output| {
                 let mut writer =
                     DrawWriter::new(output, format, names, &[draws, self.shape.vertices as u64])?;
-                sampler.for_each_draw(draws, run, |coloring| Ok(writer.push(&coloring)?))
+                let write = |coloring: Vec<Color>| anyhow::Ok(writer.push(&coloring)?);
+                report = sampler.for_each_draw(draws, run, write)?;
+                Ok(())
             })?;
             self.written.push(path.display().to_string());
         } else {
-            (self.colorings, self.names) =
-                (sampler.draws(draws, run)?, names.map(String::from).collect());
+            let mut colorings = Vec::new();
+            report = sampler.for_each_draw(draws, run, |coloring| {
+                colorings.push(coloring);
+                anyhow::Ok(())
+            })?;
+            self.colorings = colorings;
+            self.names = names.map(String::from).collect();
         }
-        (self.draws, self.guarantee) = (draws, Some(sampler.guarantee()));
+        self.report = report;
         Ok(())
     }
 }
 
 impl Findings for SampleFindings {
     fn write(&self, f: &mut fmt::Formatter<'_>, _: Status) -> fmt::Result {
-        let Self { draws, distance, epsilon, .. } = self;
-        match self.guarantee {
-            Some(Guarantee::Exact) => writeln!(f, "draws      {draws}, perfectly uniform (exact)")?,
-            Some(guarantee) => writeln!(
-                f,
-                "draws      {draws}, each within {} of uniform in {distance} ({guarantee})",
-                number(*epsilon)
-            )?,
-            None => {}
-        }
-        for used in &self.methods {
-            write!(f, "method     {} on {} vertices", used.method, used.vertices)?;
-            used.sweeps.iter().try_for_each(|sweeps| write!(f, ", {sweeps} sweeps"))?;
-            used.relaxation_time
-                .iter()
-                .try_for_each(|time| write!(f, "; the start was forgotten within {time}"))?;
-            used.particles
-                .iter()
-                .try_for_each(|particles| write!(f, ", in populations of {particles}"))?;
-            used.weight_spread
-                .iter()
-                .try_for_each(|spread| write!(f, " whose ln weights spread by {spread:.2}"))?;
-            writeln!(f)?;
-        }
+        self.report.facts().iter().try_for_each(|fact| writeln!(f, "{fact}"))?;
         write!(f, "{}", self.shape)?;
         self.written.iter().try_for_each(|path| writeln!(f, "written    {path}"))?;
         if !self.names.is_empty() {

@@ -17,8 +17,8 @@ use mc_core::{Cancelled, Enumerable, Kernel, Observer, RandomMap, Stream, stream
 use mc_coupling::{BoundingChain, perfect_sample};
 use rand::{Rng, RngExt};
 
-use super::MixingError;
 use super::heat_bath::{outcomes, update};
+use super::mixing::MixingError;
 use crate::{Color, Problem};
 
 /// The sweeps without a new low in doubt after which a pilot gives up, unless k > 3Δ.

@@ -4,7 +4,8 @@ use mc_core::distance::Distance;
 use mc_core::{Enumerable, Kernel, RandomMap};
 use rand::{Rng, RngExt};
 
-use super::{MixingError, expect_epsilon, ln_total_variation, recolored};
+use super::heat_bath::recolored;
+use super::mixing::{MixingError, expect_epsilon, ln_total_variation};
 use crate::{Color, Problem};
 
 /// Picks a vertex and one of the k colours, and recolours if no neighbour has it and the list does.

@@ -3,7 +3,7 @@
 use mc_core::{Enumerable, Kernel};
 use rand::{Rng, RngExt};
 
-use super::{MixingError, recolored};
+use super::mixing::MixingError;
 use crate::list::List;
 use crate::{Color, Problem};
 
@@ -95,4 +95,10 @@ impl Enumerable for HeatBath<'_> {
         let n = self.problem.vertices();
         (0..n).flat_map(|v| outcomes(self.problem, v, coloring, 1.0 / n as f64)).collect()
     }
+}
+
+pub(super) fn recolored(coloring: &[Color], v: usize, color: Color) -> Vec<Color> {
+    let mut next = coloring.to_vec();
+    next[v] = color;
+    next
 }

@@ -4,7 +4,7 @@ use mc_core::RandomMap;
 use mc_coupling::Coupling;
 use rand::Rng;
 
-use super::Glauber;
+use super::glauber::Glauber;
 use crate::Color;
 use crate::list::List;
 

@@ -17,6 +17,7 @@
 
 mod atlas;
 mod cut;
+mod error;
 mod invasion;
 mod palette;
 mod propagation;
@@ -25,21 +26,23 @@ mod start;
 
 pub(crate) use atlas::{Atlas, Choice};
 use atlas::{NEGLIGIBLE_IN_SURVEY, Region};
+pub(crate) use error::ChartError;
 use mc_core::logarithms::ln_sum;
+use mc_core::smc::BatchModel;
 use mc_core::smc::survey::{Phased, REPLICAS, Sighting, Survey};
-use mc_core::{Accuracy, Cancelled, Estimate, Observer, Run, Stream};
+use mc_core::{Accuracy, Cancelled, Estimate, Observer, Run, Stream, Work};
 use propagation::Phase;
 use search::Search;
 
+use crate::Problem;
 use crate::smc::{Pick, Setting, Smc};
-use crate::{Problem, Shortfall};
 
 /// The share of the tolerance that phases too small to count may take together.
 const SLIGHT: f64 = 0.01;
 /// The share of the requested interval that is always kept for them, and for small ones that are rough.
 const UNLISTED: f64 = 0.2;
-/// The most work, in about nanoseconds, of a round of a survey, unless its populations are this small.
-const PATIENCE: f64 = 2e10;
+/// The most work of a round of a survey, unless its populations are this small.
+const PATIENCE: Work = Work::seconds(20.0);
 const SMALL: usize = 256;
 
 /// The phases that particles must be steered to, if they would miss `tolerance` of the colourings of
@@ -50,7 +53,7 @@ pub(crate) fn chart(
     tolerance: f64,
     bytes: usize,
     run: &Run,
-) -> Result<Option<Atlas>, Shortfall> {
+) -> Result<Option<Atlas>, ChartError> {
     let (mut regions, mut first) = (Vec::new(), 0);
     let mut charting = Charting {
         tolerance: SLIGHT * tolerance / pieces.len() as f64,
@@ -79,9 +82,9 @@ pub(crate) fn allowing_for_the_unlisted(estimate: Estimate, accuracy: Accuracy) 
 }
 
 /// Messages and the tables that steer particles hold some numbers for each arc.
-fn expect_room(problem: &Problem, numbers: usize, bytes: usize) -> Result<(), Shortfall> {
+fn expect_room(problem: &Problem, numbers: usize, bytes: usize) -> Result<(), ChartError> {
     let needed = (2 * problem.edge_count() * size_of::<f32>()).saturating_mul(numbers);
-    (needed <= bytes).then_some(()).ok_or(Shortfall::NoRoomForPhases(needed.div_ceil(1 << 20)))
+    (needed <= bytes).then_some(()).ok_or(ChartError::NoRoomForPhases(needed.div_ceil(1 << 20)))
 }
 
 struct Charting<'a> {
@@ -98,7 +101,7 @@ impl<'a> Charting<'a> {
     }
 
     /// The regions of a problem with order in which particles need steering.
-    fn regions(&mut self, search: Search, is_part: bool) -> Result<Vec<Region>, Shortfall> {
+    fn regions(&mut self, search: Search, is_part: bool) -> Result<Vec<Region>, ChartError> {
         if search.is_gradual() {
             return self.gradual_regions(search, is_part);
         }
@@ -110,7 +113,11 @@ impl<'a> Charting<'a> {
 
     /// Particles follow gradual order along a sparse cut, as in a lattice, and any that gains little.
     /// It escapes them only in a large part that has no such cut.
-    fn gradual_regions(&mut self, search: Search, is_part: bool) -> Result<Vec<Region>, Shortfall> {
+    fn gradual_regions(
+        &mut self,
+        search: Search,
+        is_part: bool,
+    ) -> Result<Vec<Region>, ChartError> {
         if !search.gains_much() {
             return Ok(Vec::new());
         }
@@ -124,7 +131,7 @@ impl<'a> Charting<'a> {
     }
 
     /// The whole problem as one region, if particles need steering in it.
-    fn survey(&mut self, mut search: Search, is_part: bool) -> Result<Vec<Region>, Shortfall> {
+    fn survey(&mut self, mut search: Search, is_part: bool) -> Result<Vec<Region>, ChartError> {
         let mut is_complete = search.finish()?;
         is_complete &= search.phases.iter().all(|phase| !phase.palette.is_intricate());
         let scout = Scout::new(&search, search.phases.clone(), self.bytes, self.run.observer)?;
@@ -142,7 +149,7 @@ impl<'a> Charting<'a> {
         &mut self,
         problem: &Problem,
         sides: [Vec<u32>; 2],
-    ) -> Result<Option<Vec<Region>>, Shortfall> {
+    ) -> Result<Option<Vec<Region>>, ChartError> {
         let mut regions: Option<Vec<Region>> = None;
         for side in sides {
             let part = problem.induced(&side, true);
@@ -158,7 +165,7 @@ impl<'a> Charting<'a> {
     }
 
     /// The regions of both sides of a loose cut, if they account for the order of the whole.
-    fn split(&mut self, search: &Search) -> Result<Option<Vec<Region>>, Shortfall> {
+    fn split(&mut self, search: &Search) -> Result<Option<Vec<Region>>, ChartError> {
         let (problem, observer) = (search.propagation.problem, self.run.observer);
         let Some(largest) = search.phases.iter().max_by(|a, b| a.ln_size.total_cmp(&b.ln_size))
         else {
@@ -192,7 +199,7 @@ impl Scout {
         mut phases: Vec<Phase>,
         bytes: usize,
         observer: &dyn Observer,
-    ) -> Result<Self, Shortfall> {
+    ) -> Result<Self, ChartError> {
         let problem = search.propagation.problem;
         expect_room(problem, problem.colors() as usize, bytes)?;
         phases.iter_mut().for_each(|phase| phase.palette.freeze_if_intricate());
@@ -213,7 +220,7 @@ impl Phased for Scout {
     }
 
     fn affords(&self, particles: usize) -> bool {
-        let round = self.smc.work(Setting::whole(particles, 0)) * (REPLICAS * self.phases()) as f64;
+        let round = self.smc.particle_work() * (particles * REPLICAS * self.phases()) as f64;
         self.smc.affords(particles, self.bytes) && (particles <= SMALL || round <= PATIENCE)
     }
 

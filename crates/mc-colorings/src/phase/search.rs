@@ -10,13 +10,14 @@ use mc_core::{Cancelled, Observer, Stream, stream};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::error::ChartError;
 use super::expect_room;
 use super::invasion::Invasion;
 use super::palette::Palette;
 use super::propagation::{ALIKE, Course, Phase, Propagation};
 use super::start::{MAX_GROUPS, NO_GROUP, Start, count, greedy_groups};
+use crate::Problem;
 use crate::smc::most_constrained_first;
-use crate::{Problem, Shortfall};
 
 /// A phase that Bethe's approximation puts this far below the best, in ln size, is not followed up.
 const MARGIN: f64 = 10.0;
@@ -75,7 +76,7 @@ impl<'a> Search<'a> {
         problem: &'a Problem,
         bytes: usize,
         observer: &'a dyn Observer,
-    ) -> Result<Option<Self>, Shortfall> {
+    ) -> Result<Option<Self>, ChartError> {
         let mut hubs = hubs(problem);
         let is_tight = |&v: &u32| problem.degree(v as usize) >= problem.list(v as usize).len();
         if !hubs.iter().any(is_tight) {

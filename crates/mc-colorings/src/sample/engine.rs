@@ -1,13 +1,22 @@
 //! The sampler for one piece.
 
 use mc_core::distance::Distance;
+use mc_core::outcome::{Cause, Phase, Shortfall};
+use mc_core::smc::{self, Excess};
 use mc_core::{Cancelled, Kernel, Observer, Run, Stream};
 
-use super::rejection::{Excess, Rejection};
-use super::{MethodUse, SampleError, SampleMethod, relaxation};
+use super::error::SampleError;
+use super::options::SampleMethod;
+use super::relaxation;
+use super::report::MethodUse;
 use crate::chain::{Bounding, ln_total_variation};
 use crate::exact::Solved;
+use crate::limits::population_memory;
+use crate::smc::Smc;
 use crate::{Color, Glauber, Problem, Scan};
+
+/// A chain on more vertices than this looks at the observer in every sweep, and any other once in this many.
+const LONG_SWEEP: u64 = 1024;
 
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -16,7 +25,7 @@ pub(super) enum Engine {
     BoundingChain { sweeps: u64 },
     Scan { sweeps: u64, relaxation_time: Option<u64> },
     Glauber { sweeps: u64 },
-    Particles(Box<Rejection>),
+    Particles(Box<smc::Sampler<Smc>>),
 }
 
 /// What is asked of a piece that has no exact count.
@@ -32,6 +41,7 @@ impl Request<'_> {
     pub(super) fn engine(&self, method: SampleMethod) -> Result<Engine, SampleError> {
         let Self { problem, distance, epsilon, memory, run } = *self;
         let unsuitable = |why| SampleError::Unsuitable(method, why);
+        let stopped = SampleError::stopped(Phase::WarmUp);
         match method {
             SampleMethod::Auto => {
                 for method in
@@ -42,19 +52,26 @@ impl Request<'_> {
                         outcome => return outcome,
                     }
                 }
-                self.engine(SampleMethod::Particles)
+                // The user chose no method, so it is no fault of the request that the last does not apply.
+                self.engine(SampleMethod::Particles).map_err(|error| match error {
+                    SampleError::Unsuitable(..) => {
+                        Shortfall::new(Phase::WarmUp, Cause::Unsuitable, error.to_string()).into()
+                    }
+                    _ => error,
+                })
             }
             SampleMethod::Counts => {
                 Err(unsuitable("the tables of exact counts do not fit in the memory allowed"))
             }
             SampleMethod::BoundingChain => {
-                let sweeps = Bounding::pilot(problem, run.observer, &mut run.warm_up_stream())?;
+                let sweeps = Bounding::pilot(problem, run.observer, &mut run.warm_up_stream())
+                    .map_err(stopped)?;
                 Ok(Engine::BoundingChain {
                     sweeps: sweeps.ok_or(unsuitable("it does not coalesce with so few colours"))?,
                 })
             }
             SampleMethod::Scan => Ok(Engine::Scan {
-                sweeps: Scan::new(problem)?.mixing_time(distance, epsilon)?,
+                sweeps: Scan::new(problem)?.mixing_time(distance, epsilon, run.observer)?,
                 relaxation_time: None,
             }),
             SampleMethod::Glauber => {
@@ -65,7 +82,8 @@ impl Request<'_> {
                 Err(unsuitable("with fewer than Δ + 2 colours the chain may be frozen"))
             }
             SampleMethod::Relaxation => {
-                let time = relaxation::time(Scan::new(problem)?, &run)?
+                let time = relaxation::time(Scan::new(problem)?, &run)
+                    .map_err(stopped)?
                     .ok_or(unsuitable("the chain does not forget its start"))?;
                 let sweeps = relaxation::sweeps(
                     time,
@@ -78,7 +96,9 @@ impl Request<'_> {
                 Err(unsuitable("with so few colours only total variation can be estimated"))
             }
             SampleMethod::Particles => {
-                Ok(Engine::Particles(Box::new(Rejection::new(problem, epsilon, memory, &run)?)))
+                let model = Smc::new(&[problem], epsilon, memory, &run)?;
+                let sampler = smc::Sampler::new(model, epsilon, population_memory(memory), &run)?;
+                Ok(Engine::Particles(Box::new(sampler)))
             }
         }
     }
@@ -100,9 +120,9 @@ impl Engine {
                 relaxation_time,
                 ..by(relaxation_time.map_or(SampleMethod::Scan, |_| SampleMethod::Relaxation))
             },
-            Self::Particles(ref rejection) => MethodUse {
-                particles: Some(rejection.setting.particles),
-                weight_spread: Some(rejection.spread),
+            Self::Particles(ref sampler) => MethodUse {
+                particles: Some(sampler.particles()),
+                weight_spread: Some(sampler.spread()),
                 ..by(SampleMethod::Particles)
             },
         }
@@ -122,7 +142,7 @@ impl Engine {
                 let mut coloring = problem.any_assignment();
                 Scan { problem }.step(&mut coloring, rng);
                 for done in 0..sweeps {
-                    if n > 1 << 10 || done % 1024 == 1023 {
+                    if n as u64 > LONG_SWEEP || (done + 1) % LONG_SWEEP == 0 {
                         observer.check()?;
                     }
                     sweep(&mut coloring, rng);
@@ -140,7 +160,11 @@ impl Engine {
                 &|coloring, rng| Glauber { problem }.advance(coloring, n as u64, rng),
                 rng,
             ),
-            Self::Particles(ref rejection) => rejection.draw(excess, observer, rng),
+            Self::Particles(ref sampler) => {
+                let (coloring, more) = sampler.draw(observer, rng)?;
+                *excess += more;
+                Ok(coloring)
+            }
         }
     }
 }

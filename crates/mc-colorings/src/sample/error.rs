@@ -1,46 +1,57 @@
 //! Why there are no samples.
 
 use mc_core::Cancelled;
+use mc_core::outcome::{Ending, Failure, Phase, Shortfall};
 
-use super::SampleMethod;
-use crate::{MixingError, Obstacle, Shortfall};
+use super::options::SampleMethod;
+use crate::{MixingError, Obstacle};
 
 /// Why there are no samples.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SampleError {
     /// The distance is out of range.
     #[error("epsilon must be above 0 and at most 1, not {0}")]
     Epsilon(f64),
     /// There is no colouring.
-    #[error("there is no colouring: {0}")]
+    #[error("{}", no_coloring(.0))]
     Empty(Obstacle),
     /// The chosen method has no proof here.
     #[error(transparent)]
-    Unproved(#[from] MixingError),
+    Unproved(MixingError),
     /// The chosen method does not work here.
     #[error("the method `{0}` does not apply: {1}")]
     Unsuitable(SampleMethod, &'static str),
-    /// The particles were too unsteady, or the run was stopped.
+    /// No method applies, the particles were too unsteady, or the run was stopped.
     #[error("{cause}")]
     Unconverged {
-        /// Why.
+        /// Where it ended, and why.
         cause: Shortfall,
     },
-    /// The weights of the particles passed their bound so often that the draws may be this far from uniform.
-    #[error(
-        "the weights of the particles show a total variation of up to {0:.2e}, more than was asked"
-    )]
-    HeavyTail(f64),
+}
+
+fn no_coloring(reason: impl std::fmt::Display) -> String {
+    format!("there is no colouring: {reason}")
 }
 
 impl SampleError {
-    /// Whether a request with this method was sound, and only could not be met.
-    pub fn is_shortfall(&self, asked: SampleMethod) -> bool {
+    /// Its [`ending`](Failure::ending), with any obstacle in the user's words.
+    pub fn ending_with(&self, explain: impl FnOnce(Obstacle) -> String) -> Option<Ending> {
         match self {
-            Self::Unconverged { .. } | Self::HeavyTail(_) => true,
-            Self::Unsuitable(..) => asked == SampleMethod::Auto,
-            _ => false,
+            Self::Empty(obstacle) => Some(Ending::empty(no_coloring(explain(*obstacle)))),
+            Self::Unconverged { cause } => cause.ending(),
+            Self::Epsilon(_) | Self::Unproved(_) | Self::Unsuitable(..) => None,
         }
+    }
+
+    /// What a cancellation in this phase becomes.
+    pub(super) fn stopped(phase: Phase) -> impl Fn(Cancelled) -> Self {
+        move |Cancelled| Shortfall::stopped(phase).into()
+    }
+}
+
+impl Failure for SampleError {
+    fn ending(&self) -> Option<Ending> {
+        self.ending_with(|obstacle| obstacle.to_string())
     }
 }
 
@@ -50,8 +61,11 @@ impl From<Shortfall> for SampleError {
     }
 }
 
-impl From<Cancelled> for SampleError {
-    fn from(cancelled: Cancelled) -> Self {
-        Shortfall::from(cancelled).into()
+impl From<MixingError> for SampleError {
+    fn from(error: MixingError) -> Self {
+        match error {
+            MixingError::Cancelled(_) => Shortfall::stopped(Phase::WarmUp).into(),
+            _ => Self::Unproved(error),
+        }
     }
 }

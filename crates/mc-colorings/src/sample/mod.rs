@@ -3,38 +3,40 @@
 mod engine;
 mod error;
 mod options;
-mod rejection;
 mod relaxation;
+mod report;
 
 use std::collections::BTreeMap;
 
 use engine::{Engine, Request};
 pub use error::SampleError;
 use mc_core::distance::Distance;
+use mc_core::outcome::{Phase, Shortfall};
+use mc_core::smc::Excess;
 use mc_core::{Cancelled, Guarantee, Run, Stream};
 pub use options::{SampleMethod, SampleOptions};
-use rejection::Excess;
+pub use report::{MethodUse, SampleReport};
 
 use crate::exact::{self, Budget, Stop};
 use crate::reduce::{Piece, Reduction};
 use crate::{Color, Problem, STRETCH};
 
-/// What one method does for a [`Sampler`]. Over several pieces, each figure is the largest.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct MethodUse {
-    /// The method.
-    pub method: SampleMethod,
-    /// The vertices of its pieces.
-    pub vertices: usize,
-    /// The updates of each vertex in a draw, if it runs a chain.
-    pub sweeps: Option<u64>,
-    /// The most sweeps that a chain took to forget its start, if that set the length.
-    pub relaxation_time: Option<u64>,
-    /// The size of a population, if it has particles.
-    pub particles: Option<usize>,
-    /// The standard deviation of ln Ẑ between populations, if it has particles.
-    pub weight_spread: Option<f64>,
+/// The colours that may wait for a sink, where a draw also counts for `DRAW_OVERHEAD`.
+const HELD_COLORS: u64 = 1 << 22;
+const DRAW_OVERHEAD: u64 = 16;
+/// The range of the draws that wait: enough for all threads, and few enough to show progress.
+const HELD_DRAWS: [u64; 2] = [16, 1 << 16];
+
+/// Why a stream of draws ends early.
+enum Halt<E> {
+    Cancelled,
+    Sink(E),
+}
+
+impl<E> From<Cancelled> for Halt<E> {
+    fn from(Cancelled: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 /// A plan for independent draws, each uniform or within the requested distance of it.
@@ -60,6 +62,7 @@ pub struct Sampler {
     engines: Vec<Engine>,
     /// The share of the distance that is left for particles.
     tolerance: f64,
+    options: SampleOptions,
 }
 
 impl Sampler {
@@ -69,7 +72,9 @@ impl Sampler {
         if !(epsilon > 0.0 && epsilon <= 1.0) {
             return Err(SampleError::Epsilon(epsilon));
         }
-        let reduction = Reduction::new(&problem, run.observer)?.map_err(SampleError::Empty)?;
+        let reduction = Reduction::new(&problem, run.observer)
+            .map_err(SampleError::stopped(Phase::Preparation))?
+            .map_err(SampleError::Empty)?;
         // Where a bounding chain is sure to coalesce, it is quicker than tables.
         let wants_counts = |piece: &Piece| match method {
             SampleMethod::Auto => piece.problem.has_lists() || piece.problem.slack(3) <= 0,
@@ -85,7 +90,7 @@ impl Sampler {
             reduction.pieces.iter().filter(|piece| wants_counts(piece)).collect();
         let solved = exact::solve(&counted, budget).map_err(|stop| match stop {
             Stop::Zero(obstacle) => SampleError::Empty(obstacle),
-            _ => Cancelled.into(),
+            _ => Shortfall::stopped(Phase::Computation).into(),
         })?;
 
         // Distances of independent pieces add, or compound.
@@ -108,7 +113,7 @@ impl Sampler {
             (0..).zip(&reduction.pieces).map(engine).collect::<Result<_, _>>()?;
         let tolerance = epsilon
             * engines.iter().filter(|engine| matches!(engine, Engine::Particles(_))).count() as f64;
-        Ok(Self { problem, reduction, engines, tolerance })
+        Ok(Self { problem, reduction, engines, tolerance, options })
     }
 
     /// The problem.
@@ -136,6 +141,11 @@ impl Sampler {
         methods.into_values().collect()
     }
 
+    /// The report before any draw is made.
+    pub fn report(&self) -> SampleReport {
+        SampleReport { methods: self.methods(), ..SampleReport::new(self.options) }
+    }
+
     /// Independent colourings, each with a colour for every vertex.
     pub fn draws(&self, count: u64, run: &Run) -> Result<Vec<Vec<Color>>, SampleError> {
         let mut draws = Vec::new();
@@ -143,41 +153,39 @@ impl Sampler {
             draws.push(coloring);
             Ok(())
         })
-        .map(|()| draws)
+        .map(|_| draws)
     }
 
     /// Hands the same colourings to a sink, holding only a few at a time. After an error, those that
     /// it has received must be discarded.
-    pub fn for_each_draw<E: From<SampleError> + From<Cancelled>>(
+    pub fn for_each_draw<E: From<SampleError>>(
         &self,
         count: u64,
         run: &Run,
         mut sink: impl FnMut(Vec<Color>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let held = ((1 << 22) / (self.problem.vertices() as u64 + 16)).clamp(16, 1 << 16);
-        let mut excess = 0.0;
-        run.stream_replicas(
-            count,
-            held,
-            |rng| self.draw(run, rng),
-            |drawn| {
-                let (coloring, Excess(more)) = drawn?;
-                excess += more;
-                sink(coloring)
-            },
-        )?;
-        // The populations that set the bound had no excess either.
-        match excess / (count as f64 + rejection::CALIBRATION) {
-            seen if seen > self.tolerance => Err(SampleError::HeavyTail(seen).into()),
-            _ => Ok(()),
+    ) -> Result<SampleReport, E> {
+        let held = HELD_COLORS / (self.problem.vertices() as u64 + DRAW_OVERHEAD);
+        let held = held.clamp(HELD_DRAWS[0], HELD_DRAWS[1]);
+        let mut excess = Excess::default();
+        let receive = |drawn: Result<_, Cancelled>| {
+            let (coloring, more) = drawn?;
+            excess += more;
+            sink(coloring).map_err(Halt::Sink)
+        };
+        match run.stream_replicas(count, held, |rng| self.draw(run, rng), receive) {
+            Ok(()) => excess.expect_within(self.tolerance, count),
+            Err(Halt::Cancelled) => Err(Shortfall::stopped(Phase::Sampling)),
+            Err(Halt::Sink(error)) => return Err(error),
         }
+        .map_err(SampleError::from)?;
+        Ok(SampleReport { guarantee: Some(self.guarantee()), draws: count, ..self.report() })
     }
 
     fn draw(&self, run: &Run, rng: &mut Stream) -> Result<(Vec<Color>, Excess), Cancelled> {
         if self.problem.vertices() > STRETCH {
             run.observer.check()?;
         }
-        let mut excess = Excess(0.0);
+        let mut excess = Excess::default();
         let part = |(engine, piece): (&Engine, &Piece)| {
             engine.draw(&piece.problem, &mut excess, run.observer, rng)
         };

@@ -52,6 +52,7 @@ impl fmt::Display for SampleMethod {
 
 /// A request for samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SampleOptions {
     /// The method.
     pub method: SampleMethod,

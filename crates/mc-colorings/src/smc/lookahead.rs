@@ -7,29 +7,29 @@
 //! The forecast ignores the edges among uncoloured vertices. Where those are many it is overconfident,
 //! so it may be *softened* to a root of itself.
 //!
-//! Within a phase, the colours of A(u) count by the weights of a [`Tilt`] and not alike.
+//! Within a phase, the colours of A(u) count by the weights of a tilt and not alike.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, i32x16, u32x16};
+use mc_core::smc::{LANES, Wide};
 use mc_core::{Cancelled, Observer, Stream};
 use rand::Rng;
 
-use super::population::{Batch, LANES, Row, Wide};
-use super::tilt::Tilt;
+use super::batch::{Batch, Row};
 use crate::list::List;
 use crate::problem::NONE;
 use crate::{Problem, STRETCH};
 
 /// A share that is not 0 is at least ½, so this many cannot underflow.
 const SAFE_FACTORS: usize = 64;
-/// The same for shares as small as the least weight of a [`Tilt`].
+/// The same for shares as small as the least weight of a tilt.
 const SAFE_TILTED_FACTORS: usize = 4;
 
 /// A program for one order of the vertices.
 ///
 /// Each uncoloured vertex beside a coloured one holds a slot of rows: |A(u)| as a float, and then the
 /// bits of A(u). Slots are used again, so memory follows the frontier and not the graph.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Lookahead {
     k: usize,
@@ -64,8 +64,7 @@ impl Lookahead {
     ) -> Result<Self, Cancelled> {
         let (n, k) = (problem.vertices(), problem.colors() as usize);
         let slot_rows = 1 + k.div_ceil(32);
-        let (rows, steps, openings, templates, links, heads) = Default::default();
-        let mut program = Self { k, slot_rows, rows, steps, openings, templates, links, heads };
+        let mut program = Self { k, slot_rows, ..Self::default() };
         program.add_template(List::Full(k as u32));
         let (mut slots, mut is_colored, mut unused) = (vec![NONE; n], vec![false; n], Vec::new());
         for v in order.iter().map(|&v| v as usize) {
@@ -125,25 +124,26 @@ impl Lookahead {
     }
 
     /// Colours some vertices in one batch, with this many square roots taken of the forecast.
-    pub(super) fn advance(
+    /// `tables` gives those of a tilt, for each step that is steered.
+    pub(super) fn advance<'a>(
         &self,
         batch: Batch,
         softening: u8,
-        tilt: Option<&Tilt>,
+        tables: impl Fn(usize) -> Option<&'a [f32]>,
         shares: &mut Vec<Row>,
         rng: &mut Stream,
     ) {
         shares.resize(self.k, Row::default());
-        dispatch!(Level::new(), simd => self.advance_with(simd, batch, softening, tilt, shares, rng));
+        dispatch!(Level::new(), simd => self.advance_with(simd, batch, softening, tables, shares, rng));
     }
 
     #[inline(always)]
-    fn advance_with<S: Simd>(
+    fn advance_with<'a, S: Simd>(
         &self,
         simd: S,
         batch: Batch,
         softening: u8,
-        tilt: Option<&Tilt>,
+        tables: impl Fn(usize) -> Option<&'a [f32]>,
         shares: &mut [Row],
         rng: &mut Stream,
     ) {
@@ -163,7 +163,7 @@ impl Lookahead {
 
             let own = &rows[step.slot as usize..][..self.slot_rows];
             mark(simd, shares, &own[1..], None);
-            let choices = if let Some(tables) = tilt.and_then(|tilt| tilt.tables(index)) {
+            let choices = if let Some(tables) = tables(index) {
                 let (table, tables) = tables.split_at(self.k);
                 for (done, (&link, tables)) in
                     links.iter().zip(tables.chunks(2 * self.k)).enumerate()

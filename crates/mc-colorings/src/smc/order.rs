@@ -7,8 +7,8 @@ use mc_core::{Cancelled, Observer};
 
 use crate::{Problem, STRETCH};
 
-/// Maximum cardinality search (Tarjan and Yannakakis): next is the vertex that may have the fewest
-/// colours left. Cycles then close early, and on a chordal graph all weights are equal.
+/// Maximum cardinality search (Tarjan and Yannakakis 1984, doi:10.1137/0213035): next is the vertex
+/// that may have the fewest colours left. Cycles then close early, and on a chordal graph all weights are equal.
 ///
 /// Ties go to the higher degree, so that hubs are coloured before their neighbours hem them in.
 pub(crate) fn most_constrained_first(

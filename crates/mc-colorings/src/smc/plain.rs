@@ -1,8 +1,9 @@
 //! The proposal that takes any free colour with equal probability, in time that k does not affect.
 
 use mc_core::Stream;
+use mc_core::smc::LANES;
 
-use super::population::{Batch, LANES};
+use super::batch::Batch;
 use crate::Problem;
 
 /// Each vertex has a row, which holds its colour.
@@ -24,8 +25,9 @@ impl Plain {
     pub(super) fn advance(&self, Batch { steps, weights, rows, colors }: Batch, rng: &mut Stream) {
         // Choices are below 2³², so a product of this many fits in an `f64`.
         const SAFE_FACTORS: usize = 30;
-        let (mut products, mut log2_gains, mut taken) =
-            ([1.0_f64; LANES], [0.0; LANES], Vec::new());
+        let mut products = [1.0_f64; LANES];
+        let mut log2_gains = [0.0; LANES];
+        let mut taken = Vec::new();
         for v in steps.clone() {
             let list = self.problem.list(v);
             for (lane, product) in products.iter_mut().enumerate() {
@@ -41,14 +43,7 @@ impl Plain {
                 }
             }
         }
-        for wide in [&mut weights.weight, &mut weights.guide] {
-            for (lane, gain) in log2_gains.iter().enumerate() {
-                let log2 = f64::from(wide.mantissa[lane]).log2() + gain;
-                let whole = if log2.is_finite() { log2.floor() } else { 0.0 };
-                wide.mantissa[lane] = (log2 - whole).exp2() as f32;
-                wide.exponent[lane] = wide.exponent[lane].wrapping_add(whole as i32);
-            }
-        }
+        weights.multiply(log2_gains);
         if let Some(colors) = colors {
             colors[steps.clone()].copy_from_slice(&rows[steps]);
         }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -134,13 +133,11 @@ def count_colorings(
         If the request was not met. Its `partial` may hold a count with a wider interval.
     """
     with Run(seed, threads, time_limit, progress, executor) as run:
-        loaded = load(graph)
+        loaded = load(graph, run=run)
         terms = _terms(loaded, k, lists, ignore_loops, memory)
         found, shortfall = _native.count_colorings(loaded, terms, method, (error, confidence), run)
     count, estimate, reason = found
-    if estimate is None:
-        return Count(0, -math.inf, (-math.inf, -math.inf), 1.0, "exact", reason, run.seed)
-    result = Count(count, estimate.pop("ln_value"), **estimate, reason=None, seed=run.seed)
+    result = Count(count, estimate.pop("ln_value"), **estimate, reason=reason, seed=run.seed)
     return settle(result, shortfall)
 
 
@@ -185,12 +182,14 @@ def sample_colorings(
     """
     draws = whole("draws", draws, 1, 2**40)
     with Run(seed, threads, time_limit, progress) as run:
-        loaded = load(graph)
+        loaded = load(graph, run=run)
         terms = _terms(loaded, k, lists, ignore_loops, memory)
-        colors, (guarantee, methods) = _native.sample_colorings(
+        colors, report = _native.sample_colorings(
             loaded, terms, method, draws, (epsilon, distance), run
         )
     rows = colors.reshape(draws, len(loaded.vertices))
+    guarantee = report["guarantee"]
+    methods = report["methods"]
     return Colorings(rows, loaded.vertices, guarantee, epsilon, distance, methods, run.seed)
 
 

@@ -1,13 +1,16 @@
-//! Jerrum's count: edge by edge from kⁿ, with proved sample sizes.
+//! Jerrum's count (1995, doi:10.1002/rsa.3240070205): edge by edge from kⁿ, with proved sample sizes.
 
 use mc_core::distance::Distance;
 use mc_core::product::{ProductOfRatios, ProductTally, Ratios, SampleSizes};
-use mc_core::{Accuracy, Estimate, Kernel, Plan, Round, Run, Stream};
+use mc_core::{Accuracy, Estimate, Kernel, Plan, Round, Run, Stream, Work};
 
-use crate::{CountError, Glauber, MixingError, Obstacle, Problem};
+use super::error::CountError;
+use crate::{Glauber, MixingError, Obstacle, Problem};
 
 /// The most steps that are attempted: about a week on one core.
 const MAX_STEPS: f64 = 1e14;
+/// What a step of the chain takes.
+const STEP: Work = Work::nanoseconds(8.0);
 
 /// The count as a product of ratios Z(G + e)/Z(G), each the probability that a colouring of G gives
 /// the ends of e different colours. Each sample is a run of [`Glauber`] dynamics of the proved length.
@@ -65,9 +68,14 @@ impl JerrumCount {
         self.product.sizes()
     }
 
-    /// A bound on the steps of the whole run. One takes some nanoseconds.
+    /// A bound on the steps of the whole run.
     pub fn steps(&self) -> f64 {
         self.steps
+    }
+
+    /// A forecast of what they take.
+    pub fn work(&self) -> Work {
+        STEP * self.steps
     }
 
     /// Runs it.
