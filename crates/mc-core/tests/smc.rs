@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use mc_core::binomial::frequency_range;
 use mc_core::outcome::{Cause, Phase};
-use mc_core::smc::{Counter, DEFAULT_MEMORY, Model, Sampler};
+use mc_core::smc::{Counter, DEFAULT_MEMORY, Model, PhasedModel, Sampler, Stratified};
 use mc_core::{Accuracy, Deadline, Run, Stream, Work};
 use rand::RngExt;
 
@@ -142,6 +142,72 @@ impl Model for Paramagnet {
 fn stages_that_move_give_a_partition_function() {
     let found = Counter::new(Paramagnet, sure(0.1)).estimate(&Run::new(1)).unwrap();
     assert!(found.covers(64.0 * Paramagnet::FIELD.exp().ln_1p()), "{found:?}");
+}
+
+/// Strings of 60 bits, among which that of all ones has a bonus. Only its last bit gives that away.
+struct Needle {
+    ln_bonus: f64,
+    chance_of_one: f64,
+}
+
+impl Model for Needle {
+    /// The ones so far.
+    type Particle = usize;
+
+    fn stages(&self) -> usize {
+        60
+    }
+
+    fn work(&self) -> Work {
+        Work::nanoseconds(600.0)
+    }
+
+    fn start(&self) -> usize {
+        0
+    }
+
+    fn advance(&self, _: usize, ones: &mut usize, rng: &mut Stream) -> f64 {
+        let is_one = rng.random_bool(self.chance_of_one);
+        *ones += usize::from(is_one);
+        let chance = if is_one { self.chance_of_one } else { 1.0 - self.chance_of_one };
+        self.phase_of(ones) as f64 * self.ln_bonus - chance.ln()
+    }
+}
+
+impl PhasedModel for Needle {
+    fn phases(&self) -> usize {
+        2
+    }
+
+    fn phase_of(&self, &ones: &usize) -> usize {
+        usize::from(ones == 60)
+    }
+
+    fn steered(&self, _: usize) -> Self {
+        Self { chance_of_one: 1.0, ..*self }
+    }
+}
+
+#[test]
+fn a_phase_that_free_particles_miss_is_counted_and_drawn() {
+    let run = Run::new(1);
+    let needle = |ln_bonus| Needle { ln_bonus, chance_of_one: 0.5 };
+    let checked = |ln_bonus| Stratified::new(needle(ln_bonus), 0.01, DEFAULT_MEMORY, &run).unwrap();
+    // The needle then weighs three times as much as all the rest.
+    let heavy = 60.0 * LN_2 + 3_f64.ln();
+    let free = Counter::new(needle(heavy), sure(0.01)).estimate(&run).unwrap();
+    assert!(free.covers(60.0 * LN_2));
+    let found = Counter::new(checked(heavy), sure(0.01)).estimate(&run).unwrap();
+    assert!(found.covers(62.0 * LN_2), "{found:?}");
+
+    let sampler = Sampler::new(checked(heavy), 0.01, DEFAULT_MEMORY, &run).unwrap();
+    let draws = sampler.draws(2000, &run.fork(0)).unwrap();
+    let share = draws.iter().filter(|&&ones| ones == 60).count() as f64 / 2000.0;
+    let [least, most] = frequency_range(0.75, 2000, 1e-6);
+    assert!((least..most).contains(&share), "{share}");
+
+    assert_eq!(checked(heavy).steered_phases().collect::<Vec<_>>(), [1]);
+    assert_eq!(checked(1.0).steered_phases().count(), 0);
 }
 
 /// Ten stages, each of which has this logarithm for its factor with probability ½.

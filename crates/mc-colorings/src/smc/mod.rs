@@ -13,7 +13,7 @@ mod tilt;
 use batch::Row;
 use mc_core::logarithms::{ln_sum, pick_by_ln};
 use mc_core::outcome::Shortfall;
-use mc_core::smc::{BatchModel, LANES, Population, Setback, Tuning};
+use mc_core::smc::{BatchModel, LANES, MAX_SURVEY_POPULATION, Population, Setback, Tuning};
 use mc_core::{Cancelled, Observer, Run, Stream, Work};
 pub(crate) use order::most_constrained_first;
 use particles::{FEW, PartialColorings, Proposal, Recipe};
@@ -28,8 +28,6 @@ use crate::{Color, Problem};
 const STEERING: f64 = 4.0;
 /// To measure the claim of a phase, all of `FEW` particles are traced back, or one in this many of more.
 const TRACED: usize = 8;
-/// The most for one population of a survey.
-const MAX_SURVEY_POPULATION: Work = Work::seconds(10.0);
 /// A trial has few replicas, whose noise should not turn down the forecast that is not softened. Nor can
 /// they show that a large population loses a small phase, so scattering is favoured even more.
 const SHARP_PREFERENCE: f64 = 3.0;

@@ -98,8 +98,8 @@ impl CounterTally {
 /// The plan that estimates the sum of a model to a requested error. Its interval is
 /// [`Estimated`](crate::Guarantee).
 ///
-/// Replicas can agree and still all miss a part of the states. A model that may have such phases needs a
-/// [`survey`](super::survey).
+/// Replicas can agree and still all miss a part of the states. A model that may have such phases should be
+/// [`Stratified`](super::Stratified).
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Counter<M> {

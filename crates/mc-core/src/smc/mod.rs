@@ -10,7 +10,7 @@
 //! | A count or a partition function, to a requested error | [`Counter`] |
 //! | Independent draws, to a requested total variation | [`Sampler`] |
 //! | One estimate with one weighted draw | [`BatchModel::weighted_draw`] |
-//! | The check for a missed phase | [`survey`] |
+//! | The check for a missed phase | [`Stratified`], or for a [`BatchModel`] the [`survey`] behind it |
 //!
 //! Most models implement [`Model`], which deals with one particle at a time. One that fills vector lanes
 //! implements [`Particles`] and [`BatchModel`]. To run on a cluster, a model derives serde's traits and
@@ -20,6 +20,10 @@
 //! use mc_core::smc::{Counter, Model};
 //! use mc_core::{Accuracy, Run, Stream, Work};
 //! use rand::RngExt;
+//!
+//! /// The chance that a free site is taken. Any gives the right count, and one that is near the share of
+//! /// such sites in a typical set needs the fewest particles: with ½ it takes eight times as many.
+//! const CHANCE: f64 = 0.36;
 //!
 //! /// The independent sets of a square grid, site by site.
 //! struct HardCore {
@@ -47,13 +51,13 @@
 //!         let is_free = *occupied & (column | column >> 1) == 0;
 //!         *occupied &= !column;
 //!         if !is_free {
-//!             return 0.0;
-//!         }
-//!         if rng.random() {
+//!             0.0
+//!         } else if rng.random_bool(CHANCE) {
 //!             *occupied |= column;
+//!             -CHANCE.ln()
+//!         } else {
+//!             -(1.0 - CHANCE).ln()
 //!         }
-//!         // The choice had probability ½.
-//!         2_f64.ln()
 //!     }
 //! }
 //!
@@ -67,6 +71,7 @@ mod counter;
 mod model;
 mod population;
 mod sampler;
+mod stratified;
 pub mod survey;
 mod weights;
 
@@ -75,4 +80,5 @@ pub use counter::{Counter, CounterTally, DEFAULT_MEMORY};
 pub use model::Model;
 pub use population::{Particles, Population};
 pub use sampler::{Excess, Sampler};
+pub use stratified::{MAX_SURVEY_POPULATION, PhasedModel, Stratified};
 pub use weights::{LANES, Weights, Wide};

@@ -65,6 +65,7 @@ pub struct Weights {
 
 impl Weights {
     /// Whether a particle has met no dead end.
+    #[inline]
     pub fn is_alive(&self, lane: usize) -> bool {
         self.weight.mantissa[lane] > 0.0
     }
