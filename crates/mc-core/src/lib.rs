@@ -5,7 +5,8 @@
 //!   One seed gives one answer at any thread count, and on a [`cluster`].
 //! - An [`Estimate`] is a size on the log scale, with its interval and its [`Guarantee`].
 //! - An [`outcome`] says how a request ended, and a run that stops short names its phase and cause.
-//! - [`smc`] counts and draws by sequential Monte Carlo.
+//! - [`smc`] counts and draws by sequential Monte Carlo, and [`replication`] runs replicas to an error.
+//!   Both forecast their cost as [`Work`].
 //! - [`product`] turns a sampler into a counter, with proved sample sizes, and [`self_reducible`]
 //!   goes both ways.
 //! - [`distance`] says how far a law is from stationary, and [`spectral`] finds eigenvalues.
@@ -55,6 +56,7 @@ pub mod outcome;
 mod plan;
 pub mod product;
 mod replicas;
+pub mod replication;
 mod rows;
 pub mod self_reducible;
 mod size;

@@ -29,7 +29,7 @@ impl Work {
 
     /// A pass over this many entries of a vector, such as the rows of a polytope.
     pub const fn entries(count: f64) -> Self {
-        Self(count * 0.5)
+        Self(count / 4.0)
     }
 
     /// The forecast in seconds.

@@ -26,10 +26,6 @@ pub(crate) fn invalid(cause: impl Display) -> PyErr {
     InputError::new_err(cause.to_string())
 }
 
-pub(crate) fn unconverged(cause: impl Display) -> PyErr {
-    UnconvergedError::new_err(cause.to_string())
-}
-
 /// The exception for a request that was not met.
 pub(crate) fn unmet(ending: Ending) -> PyErr {
     let message = ending.message.unwrap_or_default();

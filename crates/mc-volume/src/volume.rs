@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use mc_core::outcome::{Cause, Ending, Failure, Phase};
+use mc_core::outcome::{Ending, Failure, Shortfall};
 use mc_core::{Accuracy, Estimate, Run};
 
 use crate::estimator::{
-    Annealing, Estimator, NestedBalls, RayShooting, Rejection, Shortfall, Unconverged,
+    Annealing, Estimator, NestedBalls, RayShooting, Rejection, Unconverged, needs,
 };
 
 use crate::{Body, Coincidence, PrepareError, Prepared, Presolved, ln_unit_ball_volume};
@@ -69,7 +69,7 @@ pub struct Volume {
 }
 
 /// Why there is no volume that meets the request.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum VolumeError {
     /// The body is empty or unbounded, or could not be prepared.
     #[error(transparent)]
@@ -90,9 +90,7 @@ impl Failure for VolumeError {
     fn ending(&self) -> Option<Ending> {
         match self {
             Self::Prepare(error) => error.ending(),
-            Self::Unconverged { cause, .. } => {
-                Some(Ending::unconverged(Phase::Estimation, Cause::OutOfReach, cause))
-            }
+            Self::Unconverged { cause, .. } => cause.ending(),
         }
     }
 }
@@ -148,7 +146,7 @@ fn measure(
     };
     let outcome = match method {
         VolumeMethod::Auto | VolumeMethod::Formula => {
-            let unsuitable = Shortfall::Unsuitable("a point, a segment or an ellipsoid");
+            let unsuitable = needs("a point, a segment or an ellipsoid");
             formula.map(Estimate::exact).ok_or(unsuitable.into())
         }
         VolumeMethod::Annealing => estimate(Annealing::new(prepared, accuracy, run), run),

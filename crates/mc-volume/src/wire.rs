@@ -1,6 +1,7 @@
 //! The plans of this crate that travel to a cluster. One that holds a closure cannot.
 
 use mc_core::chains::Chains;
+use mc_core::replication::Replicated;
 
 use crate::estimator::{Annealing, NestedBalls, RayShooting, Rejection};
 use crate::sample::Still;
@@ -8,8 +9,8 @@ use crate::walk::{FilteredBilliard, Hamiltonian, Slice, TiledBilliard};
 
 mc_core::plans![
     Annealing,
-    RayShooting,
-    NestedBalls,
+    Replicated<RayShooting>,
+    Replicated<NestedBalls>,
     Rejection,
     Chains<FilteredBilliard>,
     Chains<TiledBilliard>,

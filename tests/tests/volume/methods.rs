@@ -4,8 +4,9 @@ use std::f64::consts::{LN_2, PI};
 use std::time::Duration;
 
 use approx::assert_relative_eq;
+use mc_core::outcome::Cause;
 use mc_core::{Accuracy, Deadline, Guarantee, Run};
-use mc_volume::estimator::{NestedBalls, Shortfall, Unconverged};
+use mc_volume::estimator::{NestedBalls, Unconverged};
 use mc_volume::{Ball, Body, PrepareError, VolumeError, VolumeMethod, ln_unit_ball_volume, volume};
 use rapidmix_tests::{Known, Score};
 use statrs::distribution::{Binomial, DiscreteCDF};
@@ -60,10 +61,7 @@ fn rejection_covers_whether_hits_are_certain_or_scarce() {
 fn rejection_reports_that_hits_are_too_rare() {
     let ball = |d| Body::from(Ball::centred(d, 1.0).unwrap());
     let rare = shortfall(&ball(25), VolumeMethod::Rejection, 0.1);
-    assert!(matches!(
-        rare,
-        Unconverged { cause: Shortfall::RareHits { hits: 0, .. }, partial: None }
-    ));
+    assert!(rare.to_string().contains("too rare for rejection: 0 in") && rare.partial.is_none());
     assert!(shortfall(&ball(100), VolumeMethod::Rejection, 0.1).to_string().contains("too rare"));
 }
 
@@ -90,11 +88,11 @@ fn nested_balls_cover_polytopes() {
 fn a_hopeless_request_ends_at_once_with_what_is_known() {
     for method in [VolumeMethod::Annealing, VolumeMethod::NestedBalls] {
         let hopeless = shortfall(&Known::simplex(8).body(), method, 1e-12);
-        assert!(matches!(hopeless, Unconverged { cause: Shortfall::OutOfReach, partial: Some(_) }));
+        assert!(hopeless.cause.cause == Cause::OutOfReach && hopeless.partial.is_some());
     }
     assert_eq!(
-        shortfall(&Known::cube(2).body(), VolumeMethod::Rejection, 1e-12).cause,
-        Shortfall::OutOfReach
+        shortfall(&Known::cube(2).body(), VolumeMethod::Rejection, 1e-12).cause.cause,
+        Cause::OutOfReach
     );
 }
 

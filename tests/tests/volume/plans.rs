@@ -2,8 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use mc_core::outcome::{Phase, Shortfall};
 use mc_core::{Accuracy, Observer, Run};
-use mc_volume::estimator::{Annealing, Estimator, Shortfall};
+use mc_volume::estimator::{Annealing, Estimator};
 use mc_volume::{Prepared, VolumeMethod, volume};
 use rapidmix_tests::{Known, on_threads};
 
@@ -47,6 +48,6 @@ fn a_cancelled_run_keeps_a_wider_interval() {
     let plan = Annealing::new(&prepared, Accuracy::new(0.001, 1.0 - 1e-6).unwrap(), &run).unwrap();
     let unconverged = plan.estimate(&run).unwrap_err();
     let partial = unconverged.partial.unwrap();
-    assert_eq!(unconverged.cause, Shortfall::Cancelled);
+    assert_eq!(unconverged.cause, Shortfall::stopped(Phase::Estimation));
     assert!(partial.covers(known.ln_volume) && partial.relative_error() > 0.001);
 }

@@ -1,28 +1,36 @@
 //! Rejection from a box.
 
-use mc_core::{Accuracy, Estimate, Guarantee, Plan, Round, Run, Stream, Uncertainty};
+use mc_core::outcome::{Cause, Phase, Shortfall};
+use mc_core::{
+    Accuracy, Estimate, Guarantee, Plan, Round, Run, Stream, Uncertainty, Unconverged, Work,
+};
 use rand::RngExt;
 use statrs::distribution::{ContinuousCDF, Gamma};
 
 use super::bounding_box::bounding_box;
-use super::{Estimator, Shortfall, Unconverged};
+use super::conclusion::{Estimator, needs, out_of_reach, stopped_in_warm_up, too_many_dimensions};
 use crate::Prepared;
 use crate::prepare::Region;
 
 const MAX_DIMENSION: usize = 50;
 const DRAWS_PER_BLOCK: u16 = 2048;
-/// The most multiplications that a run may plan: a few minutes of one core.
-const MAX_WORK: f64 = 5e11;
+const MAX_BLOCKS_PER_ROUND: f64 = 1024.0;
+/// The most that a run may plan.
+const MAX_WORK: Work = Work::seconds(125.0);
+/// The fewest hits that give an interval to a run that stops short.
+const LEAST_HITS: u64 = 10;
+/// Hits are to blame for a shortfall if fewer than one draw in this many is one.
+const RARE: u64 = 100;
 
 /// Counts the uniform points of a box that fall in the body. Its interval is
 /// [`Proved`](Guarantee::Proved).
 ///
 /// It draws until a set number k of hits, and lets each draw take an exponential time. The total
 /// time is then exactly Gamma(k) divided by the hit rate, so the relative error has a known law
-/// whatever that rate is (Huber's Gamma Bernoulli scheme).
+/// whatever that rate is (the Gamma Bernoulli scheme: Huber 2017, arXiv:1309.5413).
 ///
 /// The rate falls faster than exponentially with the dimension: a ball fills 79% of its square, but
-/// 2.5·10⁻⁸ of its cube at d = 20. The run then ends with [`Shortfall::RareHits`].
+/// 2.5·10⁻⁸ of its cube at d = 20. The run then ends, and says that hits are too rare.
 ///
 /// ```
 /// use mc_core::{Accuracy, Run};
@@ -55,18 +63,18 @@ impl Rejection {
     /// Finds the box, and the number of hits that the accuracy calls for.
     pub fn new(body: &Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
         if body.dimension() > MAX_DIMENSION {
-            let reason = "hits are too rare for rejection";
-            return Err(Shortfall::Dimension { reason, limit: MAX_DIMENSION });
+            return Err(too_many_dimensions("hits are too rare for rejection", MAX_DIMENSION));
         }
-        let ranges = bounding_box(&body.region.enclosure(), run.observer)?;
-        let ranges = ranges.ok_or(Shortfall::Unsuitable("a body that is less skewed"))?;
+        let ranges =
+            bounding_box(&body.region.enclosure(), run.observer).map_err(stopped_in_warm_up)?;
+        let ranges = ranges.ok_or_else(|| needs("a body that is less skewed"))?;
         let ln_sides: f64 = ranges.iter().map(|[low, high]| (high - low).ln()).sum();
 
         let normal_quantile =
             Uncertainty::new(1.0, f64::INFINITY).half_width(accuracy.confidence());
         let mut hits_needed = (normal_quantile / accuracy.ln_half_width()).powi(2).ceil().max(2.0);
-        if hits_needed > MAX_WORK {
-            return Err(Shortfall::OutOfReach);
+        if Work::entries(hits_needed) > MAX_WORK {
+            return Err(out_of_reach(None).cause);
         }
         while ln_error_range(hits_needed, accuracy)
             .iter()
@@ -111,13 +119,14 @@ impl Plan for Rejection {
     }
 
     fn next_round(&self, &RejectionTally { hits, draws }: &RejectionTally) -> Option<Round<()>> {
-        let (missing, needed) = ((self.hits_needed - hits) as f64, self.hits_needed as f64);
+        let missing = (self.hits_needed - hits) as f64;
+        let needed = self.hits_needed as f64;
         // Three more hits than were seen is optimistic, so we give up only when it is hopeless.
         let expected = missing * (draws as f64 / (hits + 3) as f64).max(1.0);
         let cost = (self.region.image_size() + 8) * (self.ranges.len() + 8);
-        (missing > 0.0 && expected * (cost as f64) < MAX_WORK).then(|| {
+        (missing > 0.0 && Work::entries(expected * cost as f64) < MAX_WORK).then(|| {
             let blocks = expected.min(2.0 * draws as f64) / f64::from(DRAWS_PER_BLOCK);
-            let blocks = blocks.ceil().clamp(1.0, 1024.0);
+            let blocks = blocks.ceil().clamp(1.0, MAX_BLOCKS_PER_ROUND);
             let share = (blocks * f64::from(DRAWS_PER_BLOCK) / expected).min(1.0);
             let progress = [missing, missing * (1.0 - share)].map(|missing| 1.0 - missing / needed);
             Round { blocks: vec![(); blocks as usize], progress }
@@ -149,7 +158,7 @@ impl Estimator for Rejection {
     ) -> Result<Estimate, Unconverged> {
         let time = rand_distr::Gamma::new(draws as f64, 1.0)
             .ok()
-            .filter(|_| hits >= 10.min(self.hits_needed));
+            .filter(|_| hits >= LEAST_HITS.min(self.hits_needed));
         let estimate = time.map(|time| {
             let ln_value = self.ln_box
                 + (hits as f64 / Run::new(self.seed).warm_up_stream().sample(time)).ln();
@@ -165,13 +174,16 @@ impl Estimator for Rejection {
                 },
             }
         });
-        let cause = if 100 * hits >= draws {
-            Shortfall::OutOfReach
-        } else {
-            Shortfall::RareHits { hits, draws }
-        };
-        estimate
-            .filter(|_| hits == self.hits_needed)
-            .ok_or(Unconverged { cause, partial: estimate })
+        match estimate {
+            Some(estimate) if hits == self.hits_needed => Ok(estimate),
+            partial if RARE * hits >= draws => Err(out_of_reach(partial)),
+            partial => {
+                let message = format!(
+                    "hits are too rare for rejection: {hits} in {draws} draws from the bounding box"
+                );
+                let cause = Shortfall::new(Phase::Estimation, Cause::OutOfReach, message);
+                Err(Unconverged { cause, partial })
+            }
+        }
     }
 }

@@ -2,10 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use mc_core::outcome::Shortfall;
 use mc_core::verify::Relation::Equal;
 use mc_core::verify::{Outcome, Trial};
 use mc_core::{Accuracy, Estimate, Run};
-use mc_volume::estimator::{Annealing, Estimator, NestedBalls, RayShooting, Rejection, Shortfall};
+use mc_volume::estimator::{Annealing, Estimator, NestedBalls, RayShooting, Rejection};
 use mc_volume::{Body, Prepared};
 use nalgebra::DMatrix;
 use rapidmix_tests::{Known, coverage_suite, cross_vertices, random_zonotope};

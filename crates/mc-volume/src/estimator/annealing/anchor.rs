@@ -16,7 +16,7 @@ use std::f64::consts::{PI, SQRT_2};
 use faer::{Mat, MatRef};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use mc_core::{Moments, Stream, Uncertainty};
+use mc_core::{Moments, Stream, Uncertainty, Work};
 use statrs::function::erf::erfc;
 use statrs::function::gamma::ln_gamma;
 
@@ -90,9 +90,10 @@ impl Anchor {
         weights.count() as f64 / BUNDLE as f64
     }
 
-    /// In rows swept.
-    pub(super) fn bundle_cost(rows: &Mat<f32>) -> f64 {
-        (BUNDLE * (rows.nrows() * (rows.ncols() + 2) / 6 + 3 * rows.ncols() + 150)) as f64
+    /// The forecast is fitted to timings.
+    pub(super) fn bundle_work(rows: &Mat<f32>) -> Work {
+        let ray = rows.nrows() * (rows.ncols() + 2) / 6 + 3 * rows.ncols() + 150;
+        Work::entries((BUNDLE * ray) as f64)
     }
 
     pub(super) fn sample(&self, rows: &Mat<f32>, bundles: u64, rng: &mut Stream) -> Moments {

@@ -19,18 +19,20 @@ use std::sync::{Arc, OnceLock};
 
 use anchor::Anchor;
 use faer::Mat;
-use mc_core::{Accuracy, Estimate, Moments, Plan, Round, Run, Stream, Uncertainty};
+use mc_core::outcome::Shortfall;
+use mc_core::replication::{Assessment, FIRST_PROGRESS, Stratum};
+use mc_core::{
+    Accuracy, Estimate, Moments, Plan, Round, Run, Stream, Uncertainty, Unconverged, Work,
+};
 use node::{Leg, Node, Samples};
 use quadrature::Quadrature;
 
-use super::allocation::{Assessment, Stratum};
-use super::{Estimator, Shortfall, Unconverged};
+use super::conclusion::{Estimator, needs, out_of_reach};
 use crate::Prepared;
-
 use crate::walk::billiard::{Table, padded_rows};
 
-/// The most work in one block, in rows swept: some tens of milliseconds.
-const BLOCK_WORK: f64 = 1e8;
+/// The most work in one block.
+const BLOCK_WORK: Work = Work::milliseconds(25.0);
 /// The most blocks for one node in one round.
 const MAX_SLOTS: usize = 8;
 /// The error in ln V, for each dimension, that is allowed for the `f32` arithmetic of the walk.
@@ -85,9 +87,10 @@ pub struct AnnealingTally {
 impl Annealing {
     /// Shoots a few rays to choose β*, and lays out the nodes. The body must be a polytope.
     pub fn new(body: &Prepared, accuracy: Accuracy, run: &Run) -> Result<Self, Shortfall> {
-        let (d, normals) = (body.dimension(), &body.region.normals);
+        let d = body.dimension();
+        let normals = &body.region.normals;
         if d == 0 || !body.region.curved.is_empty() {
-            return Err(Shortfall::Unsuitable("a polytope that is more than a point"));
+            return Err(needs("a polytope that is more than a point"));
         }
         let rows = padded_rows(normals);
         let anchor = Anchor::choose(&rows, &mut run.warm_up_stream());
@@ -97,8 +100,7 @@ impl Annealing {
             normals: normals.clone(),
             quadrature: Quadrature::new(d, anchor.beta(d), accuracy.ln_half_width()),
             anchor,
-            // Chains start at the origin, off by up to d in ln V, and forget about half per flight.
-            burn_in: (1.5 * (d as f64 / accuracy.ln_half_width()).ln()).clamp(6.0, 40.0) as u32,
+            burn_in: burn_in(d, accuracy),
             rows: rows.into(),
             table: OnceLock::new(),
         };
@@ -128,11 +130,13 @@ impl Annealing {
     /// `None` until the rays and every node have been sampled.
     fn assess(&self, tally: &AnnealingTally) -> Option<Assessment> {
         let (ln_anchor, anchor) = self.anchor.ln_integral(self.dimension(), &tally.rays)?;
-        let cost = Anchor::bundle_cost(self.rows());
+        let work = Anchor::bundle_work(self.rows());
         let done = Anchor::bundles_in(&tally.rays);
-        let mut strata = vec![Stratum { done, variance: anchor.variance(), cost }];
-        let (mut across_chains, mut within_chains) = (anchor, anchor);
-        let (mut terms, mut fading_bias) = (Vec::new(), 0.0);
+        let mut strata = vec![Stratum { done, variance: anchor.variance(), work }];
+        let mut across_chains = anchor;
+        let mut within_chains = anchor;
+        let mut terms = Vec::new();
+        let mut fading_bias = 0.0;
         for (node, place) in tally.nodes.iter().zip(self.quadrature.nodes()) {
             let mean = node.summary(self.burn_in)?;
             let weight = place.weight / 2.0;
@@ -148,7 +152,7 @@ impl Annealing {
         let [across, within] =
             [across_chains, within_chains].map(|u| u.half_width(self.accuracy.confidence()));
         Some(Assessment {
-            ln_volume: self.ln_jacobian + ln_anchor + terms.iter().map(|term| term.0).sum::<f64>(),
+            ln_value: self.ln_jacobian + ln_anchor + terms.iter().map(|term| term.0).sum::<f64>(),
             noise: across.max(within),
             fading_bias,
             lasting_bias: self.quadrature.error(&terms) + ARITHMETIC * self.dimension() as f64,
@@ -157,7 +161,7 @@ impl Annealing {
     }
 
     /// Cuts the units ordered for the rays and for each node into blocks, the longest first.
-    fn blocks(&self, tally: &AnnealingTally, units: &[f64], costs: &[f64]) -> Vec<AnnealingBlock> {
+    fn blocks(&self, tally: &AnnealingTally, units: &[f64], costs: &[Work]) -> Vec<AnnealingBlock> {
         let mut blocks = Vec::new();
         for (stratum, (&units, &cost)) in units.iter().zip(costs).enumerate() {
             match stratum.checked_sub(1) {
@@ -165,21 +169,30 @@ impl Annealing {
                     // Rays cost nothing to split, and may be all the work that there is.
                     let parts = units.min(MAX_SLOTS as f64).ceil();
                     let bundles = (units / parts).ceil();
-                    let block = (bundles * cost, Task::Rays { bundles: bundles as u64 });
+                    let block = (cost * bundles, Task::Rays { bundles: bundles as u64 });
                     blocks.extend(std::iter::repeat_n(block, parts as usize));
                 }
                 Some(node) => {
-                    let parts = (units * cost / BLOCK_WORK).ceil().clamp(1.0, MAX_SLOTS as f64);
+                    let parts = (cost * units / BLOCK_WORK).ceil().clamp(1.0, MAX_SLOTS as f64);
                     let legs = tally.nodes[node].legs(units, parts as usize);
                     blocks.extend(
-                        legs.map(|leg| (leg.batches as f64 * cost, Task::Chains { node, leg })),
+                        legs.map(|leg| (cost * leg.batches as f64, Task::Chains { node, leg })),
                     );
                 }
             }
         }
-        blocks.sort_by(|a, b| b.0.total_cmp(&a.0));
+        blocks.sort_by(|a, b| b.0.as_seconds().total_cmp(&a.0.as_seconds()));
         blocks.into_iter().map(|(_, task)| AnnealingBlock(task)).collect()
     }
+}
+
+/// The flights to discard. Chains start at the origin, off by up to d in ln V.
+fn burn_in(d: usize, accuracy: Accuracy) -> u32 {
+    /// A flight forgets about half of the start, so this many cut it by a factor e.
+    const FLIGHTS_PER_FOLD: f64 = 1.5;
+    const FLIGHTS: [f64; 2] = [6.0, 40.0];
+    let folds = (d as f64 / accuracy.ln_half_width()).ln();
+    (FLIGHTS_PER_FOLD * folds).clamp(FLIGHTS[0], FLIGHTS[1]) as u32
 }
 
 impl Plan for Annealing {
@@ -197,16 +210,16 @@ impl Plan for Annealing {
             let mut units = vec![node::FIRST_BATCHES; 1 + tally.nodes.len()];
             units[0] = self.anchor.first_bundles();
             // Only the order matters: chains at low β reflect most, and rays come last.
-            let mut costs = vec![1.0; units.len()];
-            costs[0] = 0.0;
+            let mut costs = vec![Work::entries(1.0); units.len()];
+            costs[0] = Work::default();
             return Some(Round {
                 blocks: self.blocks(tally, &units, &costs),
-                progress: [0.0, 0.05],
+                progress: FIRST_PROGRESS,
             });
         }
         let assessment = self.assess(tally)?;
         let order = assessment.order(self.accuracy, BLOCK_WORK * MAX_SLOTS as f64)?;
-        let costs: Vec<f64> = assessment.strata.iter().map(|stratum| stratum.cost).collect();
+        let costs: Vec<Work> = assessment.strata.iter().map(|stratum| stratum.work).collect();
         Some(Round { blocks: self.blocks(tally, &order.units, &costs), progress: order.progress })
     }
 
@@ -231,6 +244,7 @@ impl Plan for Annealing {
 
 impl Estimator for Annealing {
     fn conclude(&self, tally: &AnnealingTally) -> Result<Estimate, Unconverged> {
-        Assessment::conclude(self.assess(tally), self.accuracy)
+        Assessment::conclude(self.assess(tally).as_ref(), self.accuracy)
+            .map_err(|short| out_of_reach(short.partial))
     }
 }

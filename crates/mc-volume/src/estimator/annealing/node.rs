@@ -3,11 +3,11 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use mc_core::{Kernel, Moments, Stream, Uncertainty};
+use mc_core::replication::Stratum;
+use mc_core::{Kernel, Moments, Stream, Uncertainty, Work};
 use statrs::function::gamma::ln_gamma;
 
 use super::regression::{Average, Batch, Regression};
-use crate::estimator::allocation::Stratum;
 use crate::walk::billiard::{IMPACT_MOMENTS, Table};
 use crate::walk::{Billiard, BilliardState, Flights, LANES};
 
@@ -136,7 +136,7 @@ impl Node {
         // A flight's three matrix products cost about as much as 0.4 d reflections.
         let launches = (BATCH * LANES as u64) as f64 * (0.4 * table.dimension() as f64 + 20.0);
         let reflections = self.samples.reflections as f64 / done + launches;
-        Stratum { done, variance, cost: reflections * table.reflection_cost() }
+        Stratum { done, variance, work: Work::entries(reflections * table.reflection_cost()) }
     }
 }
 

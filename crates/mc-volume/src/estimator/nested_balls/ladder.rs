@@ -1,15 +1,18 @@
 //! The radii of the nested bodies, and a walk that suits each.
 
 use faer::Mat;
+use mc_core::outcome::Shortfall;
 use mc_core::{Observer, Stream};
 
 use crate::algebra::dense::{Cholesky, add_scaled, combine, gram, norm};
-use crate::estimator::Shortfall;
+use crate::estimator::conclusion::{needs, stopped_in_warm_up};
 use crate::prepare::Region;
 use crate::walk::{CoordinateHitAndRun, Point};
 
 /// More doublings than lie between any two radii that `f64` can mix in one body.
 const MAX_OCTAVES: usize = 64;
+/// A ball cuts nothing off if fewer than one draw in this many is near its surface.
+const SELDOM: usize = 200;
 
 /// The d bodies between a radius and its double.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -31,18 +34,18 @@ pub(super) fn climb(
 ) -> Result<Vec<Octave>, Shortfall> {
     let d = region.dimension();
     let mut least_radius =
-        inner_radius(region).ok_or(Shortfall::Unsuitable("a convex body with an interior"))?;
+        inner_radius(region).ok_or_else(|| needs("a convex body with an interior"))?;
     let mut axes = Mat::identity(d, d);
     let mut point = Point::origin_of(region);
     let mut octaves = Vec::new();
     while octaves.len() < MAX_OCTAVES {
-        let (walk, start) =
-            (CoordinateHitAndRun::along(region, axes.clone()), point.position().to_vec());
+        let walk = CoordinateHitAndRun::along(region, axes.clone());
+        let start = point.position().to_vec();
         let count = 200 + 20 * d * d.isqrt();
         let mut draws = Mat::zeros(d, count);
         let mut near_the_ball = 0;
         for draw in 0..count {
-            observer.check()?;
+            observer.check().map_err(stopped_in_warm_up)?;
             (0..2).for_each(|_| walk.sweep(&mut point, 2.0 * least_radius, rng));
             draws.col_as_slice_mut(draw).copy_from_slice(point.position());
             near_the_ball +=
@@ -50,12 +53,12 @@ pub(super) fn climb(
         }
         axes = principal_axes(draws).unwrap_or(axes);
         octaves.push(Octave { least_radius, axes: axes.clone(), start });
-        if near_the_ball * 200 < count {
+        if near_the_ball * SELDOM < count {
             return Ok(octaves);
         }
         least_radius *= 2.0;
     }
-    Err(Shortfall::Unsuitable("a body that is less skewed"))
+    Err(needs("a body that is less skewed"))
 }
 
 /// The radius of a ball around the origin that lies in the region.
