@@ -68,7 +68,7 @@ fn each_cluster_picks_its_own_phase() {
 
 #[test]
 fn clusters_that_no_sparse_cut_parts_pick_their_own_colours() {
-    assert_counted([23, 28, 32].map(|hubs| Hubs::subdivided(hubs, 7).entwined()));
+    assert_counted([21, 23, 28, 32].map(|hubs| Hubs::subdivided(hubs, 7).entwined()));
 }
 
 #[test]

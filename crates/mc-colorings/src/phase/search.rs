@@ -140,6 +140,12 @@ impl<'a> Search<'a> {
         let start = Start::sparing(problem, groups);
         // Clusters that shun each other's colour may keep no order while they share one.
         self.try_domains(&start, &mut stream(0, 2))?;
+        // Or they may only linger apart.
+        if self.phases.is_empty() && count(&start.groups) == 1 {
+            self.ghosts
+                .retain(|ghost| ghost.palette.classes() > self.disorder.palette.classes() + 1);
+            self.raise_ghosts(self.disorder.ln_size - MARGIN / 2.0);
+        }
         if !self.phases.is_empty() {
             return Ok(());
         }
@@ -188,17 +194,22 @@ impl<'a> Search<'a> {
             None => self.explore()? && self.invade()?,
         };
         let least = self.least_size();
-        for ghost in std::mem::take(&mut self.ghosts) {
-            if self.is_new(&ghost, APART) {
-                let ghost = self.propagation.measured(ghost);
-                self.phases.extend((ghost.ln_size > least + MARGIN / 2.0).then_some(ghost));
-            }
-        }
+        self.raise_ghosts(least + MARGIN / 2.0);
         self.phases.sort_by(|a, b| b.ln_size.total_cmp(&a.ln_size));
         // A sample of the phases is enough to show whether free particles miss any.
         let near = self.phases.partition_point(|phase| phase.ln_size > least && is_complete);
         self.phases.truncate(KEPT.max(near));
         Ok(is_complete)
+    }
+
+    /// Takes as phases the ghosts that are larger than this and like no other.
+    fn raise_ghosts(&mut self, ln_least: f64) {
+        for ghost in std::mem::take(&mut self.ghosts) {
+            if self.is_new(&ghost, APART) {
+                let ghost = self.propagation.measured(ghost);
+                self.phases.extend((ghost.ln_size > ln_least).then_some(ghost));
+            }
+        }
     }
 
     fn explore(&mut self) -> Result<bool, Cancelled> {
