@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Duration;
 
 use mc_core::chains::{
-    Chains, Goal, Instalment, Listener, Model, Report, Request, RequestError, Sampler,
+    Chains, Goal, Instalment, Listener, Model, Readout, Report, Request, RequestError, Sampler,
     SamplingError, SinkError,
 };
 use mc_core::cluster::{Cluster, ClusterFault, Worker};
@@ -256,6 +258,43 @@ fn a_run_that_stops_short_names_its_phase_and_cause() {
     assert_eq!(shortfall(sampler.until(1e8, &run)), (Phase::Sampling, Cause::Memory));
     assert_eq!(shortfall(sampler.until(100.0, &stopped)), (Phase::Sampling, Cause::Stopped));
     assert_eq!(sampler.draws(9, &run).unwrap().try_summaries(&Stop), Err(Cancelled));
+}
+
+#[test]
+fn slow_diagnostics_are_given_up_after_a_cancellation() {
+    /// Cancels the run when it is first read, and reads all but a few draws slowly.
+    #[derive(Debug)]
+    struct Slow;
+    static READS: AtomicUsize = AtomicUsize::new(0);
+    const VARIABLES: usize = 1000;
+
+    impl Readout for Slow {
+        fn constants(&self) -> Vec<Option<f64>> {
+            vec![None; VARIABLES]
+        }
+
+        fn read(&self, _: Range<usize>, records: &[f64], values: &mut [f64]) {
+            if records.len() > 16 {
+                READS.fetch_add(1, Ordering::Relaxed);
+                std::thread::sleep(Duration::from_millis(100));
+            }
+            values.copy_from_slice(records);
+        }
+    }
+
+    impl Observer for Slow {
+        fn cancelled(&self) -> bool {
+            READS.load(Ordering::Relaxed) > 0
+        }
+    }
+
+    let run = Run::new(0).observed_by(&Slow);
+    let chains = Chains::new(Scalar(|_| 0.0, |_, rng| rng.random()), 1, &run).unwrap();
+    let mut sampler = Sampler::from_chains(chains).with_readout(Slow);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let outcome = pool.install(|| sampler.until(100.0, &run));
+    assert_eq!(shortfall(outcome), (Phase::Diagnostics, Cause::Stopped));
+    assert!(READS.load(Ordering::Relaxed) < VARIABLES / 50);
 }
 
 #[test]

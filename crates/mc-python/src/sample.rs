@@ -185,6 +185,7 @@ pub(crate) fn describe_samples<'py>(py: Python<'py>, samples: Stored) -> PyResul
     let description = Description {
         target,
         variables,
+        // The summary in Python does not count them.
         constants: 0,
         dimension: Some(dimension),
         walk: walk.map(|walk| choice("walk", &walk)).transpose()?,

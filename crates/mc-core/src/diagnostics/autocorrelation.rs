@@ -37,7 +37,8 @@ impl Halves {
         (self.pooled() / self.within).sqrt()
     }
 
-    /// Sums the autocorrelations in pairs while those are positive and falling (Geyer).
+    /// Sums the autocorrelations in pairs while those are positive and falling (Geyer, 1992,
+    /// doi:10.1214/ss/1177011137).
     pub(super) fn ess(&self) -> f64 {
         let count = self.centred.len() as f64;
         if self.length < 2 || self.pooled() == 0.0 {
@@ -55,12 +56,15 @@ impl Halves {
             };
             1.0 - (self.within - products / count) / self.pooled()
         };
-        let (mut even, mut odd, mut lag) = (1.0, correlation(1), 1);
-        let (mut sum, mut least) = (0.0, f64::INFINITY);
+        let mut lag = 1;
+        let [mut even, mut odd] = [1.0, correlation(lag)];
+        let mut sum = 0.0;
+        let mut least = f64::INFINITY;
         while lag + 3 < self.length && even + odd > 0.0 {
             least = least.min(even + odd);
             sum += least;
-            (even, odd, lag) = (correlation(lag + 1), correlation(lag + 2), lag + 2);
+            [even, odd] = [correlation(lag + 1), correlation(lag + 2)];
+            lag += 2;
         }
         // The last even lag counts too, which steadies the estimate for antithetic chains.
         let time = 2.0 * sum - 1.0 + if even + odd >= 0.0 { even } else { even.max(0.0) };
@@ -80,10 +84,13 @@ impl Halves {
 
     /// The sums of products at every lag.
     fn all_products(&self) -> Vec<f64> {
-        let (size, mut planner) = ((2 * self.length).next_power_of_two(), RealFftPlanner::new());
-        let (forward, inverse) = (planner.plan_fft_forward(size), planner.plan_fft_inverse(size));
-        let (mut padded, mut spectrum, mut power) =
-            (vec![0.0; size], forward.make_output_vec(), inverse.make_input_vec());
+        let size = (2 * self.length).next_power_of_two();
+        let mut planner = RealFftPlanner::new();
+        let forward = planner.plan_fft_forward(size);
+        let inverse = planner.plan_fft_inverse(size);
+        let mut padded = vec![0.0; size];
+        let mut spectrum = forward.make_output_vec();
+        let mut power = inverse.make_input_vec();
         for chain in self.centred.chunks(self.length) {
             padded.fill(0.0);
             padded[..self.length].copy_from_slice(chain);

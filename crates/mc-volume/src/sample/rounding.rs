@@ -9,7 +9,7 @@ use crate::Prepared;
 use crate::algebra::dense::{add_scaled, combine};
 use crate::walk::{Dense, window};
 
-/// Each change of coordinates gains about a factor of ten on a thin ridge, and `f64` has 16 digits.
+/// A law that is not round after this many changes of coordinates is left to the diagnostics.
 const MAX_ROUNDINGS: usize = 20;
 /// The draws that give a variance to about 10%, however low the dimension.
 const MIN_DRAWS: usize = 400;

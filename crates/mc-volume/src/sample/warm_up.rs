@@ -67,7 +67,7 @@ fn warm_up<W: Dense>(
 
 /// Rounds a body that is a tiling by its own draws. Only a cancellation stops it.
 pub(crate) fn round_tiling(body: Prepared, run: &Run) -> Result<Prepared, SampleError> {
-    /// Two chains give two threads work, and burn in for less than more would.
+    /// Only their draws are wanted, and not their R̂, so few chains will do.
     const CHAINS: usize = 2;
     let mut chains = Chains::new(tiled_billiard(&body), CHAINS, run)?;
     Ok(round(&mut chains, body, tiled_billiard, run)?)

@@ -192,13 +192,25 @@ impl Hamiltonian {
 
 /// The time to the first facet, and that facet, or else the limit.
 fn first_facet(slack: &[f64], speed: &[f64], limit: f64) -> (f64, Option<usize>) {
-    let mut first = (limit, None);
-    for (i, (slack, speed)) in slack.iter().zip(speed).enumerate() {
-        if slack.max(0.0) < first.0 * speed {
-            first = (slack.max(0.0) / speed, Some(i));
+    /// Few rows are nearer than all before them, so this many are ruled out at once, without a branch.
+    const GROUP: usize = 8;
+    let mut time = limit;
+    let mut facet = None;
+    for (group, (slack, speed)) in slack.chunks(GROUP).zip(speed.chunks(GROUP)).enumerate() {
+        if let (Ok(slack), Ok(speed)) =
+            (<&[f64; GROUP]>::try_from(slack), <&[f64; GROUP]>::try_from(speed))
+            && !(0..GROUP).fold(false, |any, i| any | (slack[i] < time * speed[i]))
+        {
+            continue;
+        }
+        for (i, (slack, speed)) in slack.iter().zip(speed).enumerate() {
+            if slack.max(0.0) < time * speed {
+                time = slack.max(0.0) / speed;
+                facet = Some(GROUP * group + i);
+            }
         }
     }
-    first
+    (time, facet)
 }
 
 impl Kernel for Hamiltonian {

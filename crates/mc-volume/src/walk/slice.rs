@@ -19,7 +19,7 @@ use crate::prepare::Region;
 const NEAR: f64 = 1e-6;
 /// The windows in which a point with some density is looked for. Each is twice the last.
 const SEARCH_WINDOWS: u32 = 16;
-/// The most draws of such a window, times the square of the dimension. That takes about a second.
+/// The most draws of such a window, times the square of the dimension, as the cost of a sweep grows.
 const SEARCH_SIZE: usize = 1 << 22;
 
 /// The walk for any density on any body. A step is one sweep over the axes.
