@@ -50,8 +50,9 @@ pub use count::{
 };
 pub use limits::DEFAULT_MEMORY;
 use limits::STRETCH;
+pub use list::Color;
 pub use num_bigint::BigUint;
-pub use problem::{Color, MAX_LISTED_COLORS, MAX_VERTICES, Problem, ProblemError};
+pub use problem::{MAX_LISTED_COLORS, MAX_VERTICES, Problem, ProblemError};
 pub use reduce::{Obstacle, Unpinned};
 pub use sample::{MethodUse, SampleError, SampleMethod, SampleOptions, SampleReport, Sampler};
 #[cfg(feature = "serde")]

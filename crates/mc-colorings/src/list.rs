@@ -2,7 +2,8 @@
 
 use rand::{Rng, RngExt};
 
-use crate::Color;
+/// A colour, counted from 0.
+pub type Color = u32;
 
 /// A set of colours, in increasing order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,10 +5,7 @@ use std::ops::Range;
 use mc_graph::{Graph, GraphError, Numbering};
 use petgraph::visit::{IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
 
-use crate::list::List;
-
-/// A colour, counted from 0.
-pub type Color = u32;
+use crate::list::{Color, List};
 
 /// Stands for a colour that is not chosen yet, or for no vertex. It equals no real one.
 pub(crate) const NONE: u32 = u32::MAX;
@@ -226,7 +223,7 @@ impl Problem {
 
     #[inline]
     pub(crate) fn degree(&self, v: usize) -> usize {
-        self.graph.degree(v)
+        self.adjacency(v).len()
     }
 
     pub(crate) fn are_adjacent(&self, u: usize, v: usize) -> bool {

@@ -2,7 +2,7 @@
 
 use mc_core::{Cancelled, Observer};
 
-use crate::{Graph, STRETCH};
+use crate::graph::{Graph, STRETCH};
 
 /// A connected piece of a graph, which shares at most one vertex with all the pieces before it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Connected components, by breadth-first search.
 
-use crate::Graph;
+use crate::graph::Graph;
 
 impl Graph {
     /// The sorted vertices of each connected component, in the order of their least vertices.

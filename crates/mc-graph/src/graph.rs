@@ -8,6 +8,9 @@ use mc_core::Rows;
 /// The most vertices that a [`Graph`] may have.
 pub const MAX_VERTICES: usize = 1 << 26;
 
+/// The vertices between looks at the observer, in a pass over a graph.
+pub(crate) const STRETCH: usize = 256;
+
 /// A subgraph with more than one in this many vertices finds them in a table. That is quicker than a
 /// hash map, but filling a table for each of many small subgraphs is not.
 const TABLE_SHARE: usize = 16;

@@ -2,6 +2,7 @@
 //!
 //! - A [`Graph`] holds the sorted neighbours of all vertices in one array.
 //! - [`Graph::components`] and [`Graph::blocks`] find the pieces that can be counted one by one.
+//! - [`elimination`] searches for an order in which to sum over the vertices of a piece.
 //!
 //! ```
 //! use mc_graph::Graph;
@@ -15,6 +16,7 @@
 
 mod blocks;
 mod components;
+pub mod elimination;
 mod graph;
 mod numbering;
 
@@ -24,6 +26,3 @@ pub use mc_core;
 pub use blocks::Block;
 pub use graph::{Graph, GraphError, MAX_VERTICES};
 pub use numbering::Numbering;
-
-/// The vertices between looks at the observer, in a pass over a graph.
-const STRETCH: usize = 256;

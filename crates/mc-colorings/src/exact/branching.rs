@@ -5,7 +5,7 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Budget, Stop};
+use super::budget::{Budget, Stop};
 use crate::Problem;
 
 /// A set of vertices.

@@ -3,11 +3,11 @@
 
 use mc_core::self_reducible::{SelfReducible, sample_from_exact_counts};
 use mc_core::{Stream, stream};
+use mc_graph::elimination::Step;
 use num_bigint::BigUint;
 use rand::Rng;
 
 use super::limbs::to_big;
-use super::order::Step;
 use super::tables::Tables;
 use super::trie::{Trie, layout};
 use crate::problem::NONE;
@@ -55,8 +55,9 @@ impl Descent<'_> {
     fn completions(&self, partial: &Partial, choice: &Choice) -> BigUint {
         let classes = &self.tables.classes;
         let look_up = |(made_by, trie): &(usize, Trie)| {
-            let (scope, mut node, mut met) =
-                (&self.tables.steps[*made_by].scope, trie.root?, Vec::new());
+            let scope = &self.tables.steps[*made_by].scope;
+            let mut node = trie.root?;
+            let mut met = Vec::new();
             let mut slot = |depth: usize, color: Color| {
                 met.extend((!met.contains(&color)).then_some(color));
                 let earlier = met.iter().take_while(|&&other| other != color);
@@ -96,8 +97,10 @@ impl SelfReducible for Descent<'_> {
     }
 
     fn choices(&self, partial: &Partial) -> Vec<Choice> {
-        let (v, classes) = (self.step(partial).vertex, &self.tables.classes);
-        let (list, mut used) = (self.problem.list(v), self.scope_colors(partial));
+        let v = self.step(partial).vertex;
+        let classes = &self.tables.classes;
+        let list = self.problem.list(v);
+        let mut used = self.scope_colors(partial);
         list.restrict(&mut used);
         let others = classes.within(list).filter_map(|class| {
             let members = classes.members(class);
@@ -111,7 +114,8 @@ impl SelfReducible for Descent<'_> {
     }
 
     fn choose(&self, partial: &mut Partial, &Choice { color, stands_for }: &Choice) {
-        let (v, classes) = (self.step(partial).vertex, &self.tables.classes);
+        let v = self.step(partial).vertex;
+        let classes = &self.tables.classes;
         partial.coloring[v] = match stands_for {
             1 => color,
             _ => classes.fresh(classes.of(color), self.scope_colors(partial), &mut partial.rng),

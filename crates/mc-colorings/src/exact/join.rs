@@ -4,13 +4,13 @@
 //! the patterns of the scope descends every input trie as it goes, stops where any has no branch, and
 //! writes the new trie in order. Nothing is hashed or sorted.
 
+use mc_graph::elimination::Step;
 use rayon::prelude::*;
 
-use super::Stop;
+use super::budget::Stop;
 use super::classes::Classes;
 use super::limbs::{add_product, bits};
 use super::meter::Meter;
-use super::order::Step;
 use super::trie::{MAX_WIDTH, Trie, layout};
 use crate::Problem;
 
@@ -64,7 +64,8 @@ impl Reader<'_> {
         let Some(node) = self.trie.child(self.node, slot + own as usize) else { return false };
         let before = std::mem::replace(&mut self.ranks[class.offset + rank], own);
         self.met[class.index] += u8::from(before == UNMET);
-        (self.undo[at], self.node) = ((self.node, before), node);
+        self.undo[at] = (self.node, before);
+        self.node = node;
         true
     }
 
@@ -159,7 +160,7 @@ impl<'a> Join<'a> {
         Self {
             levels: bag.iter().enumerate().map(level).collect(),
             start,
-            patterns: step.patterns,
+            patterns: step.forecast.entries,
             meter,
         }
     }
@@ -180,8 +181,8 @@ impl<'a> Join<'a> {
             };
             cursor.output.bits = bits(&cursor.scratch[0]);
         } else {
-            let (mut branches, mut children) =
-                (Vec::new(), vec![None; self.levels[at].slots(&cursor)]);
+            let mut branches = Vec::new();
+            let mut children = vec![None; self.levels[at].slots(&cursor)];
             self.for_each_branch(at, &mut cursor, |cursor, slot| {
                 branches.push((slot, Cursor { work: 0, ..cursor.clone() }));
                 Ok(())
@@ -216,10 +217,8 @@ impl<'a> Join<'a> {
     ) -> Result<Option<usize>, Stop> {
         let slots = if self.levels.len() == 1 { 1 } else { self.levels[at].slots(cursor) };
         if at + 2 >= self.levels.len() {
-            let (node, stride) = (
-                cursor.output.words.len(),
-                if STRIDE == 0 { cursor.output.stride } else { STRIDE },
-            );
+            let node = cursor.output.words.len();
+            let stride = if STRIDE == 0 { cursor.output.stride } else { STRIDE };
             cursor.output.words.resize(node + slots * stride, 0);
             let mut any = 0;
             if self.levels.len() == 1 {
@@ -262,8 +261,8 @@ impl<'a> Join<'a> {
                 };
                 let entered = class.inputs.iter().take_while(enters).count();
                 if entered == class.inputs.len() {
-                    (cursor.colors[at], cursor.used[class.index]) =
-                        (class.offset + rank, used.max(rank as u8 + 1));
+                    cursor.colors[at] = class.offset + rank;
+                    cursor.used[class.index] = used.max(rank as u8 + 1);
                     visit(cursor, class.slot + rank)?;
                 }
                 class.inputs[..entered]
@@ -281,7 +280,8 @@ impl<'a> Join<'a> {
     fn sum(&self, cursor: &mut Cursor, place: usize, stride: usize) -> u64 {
         let level = &self.levels[self.levels.len() - 1];
         for class in &level.classes {
-            let (used, ranks) = (cursor.used[class.index] as usize, level.ranks(class, cursor));
+            let used = cursor.used[class.index] as usize;
+            let ranks = level.ranks(class, cursor);
             let sum = &mut cursor.output.words[place..][..stride];
             for rank in ranks {
                 // A new rank stands for every colour of its class that the scope does not use.

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Budget, Stop};
+use super::budget::{Budget, Stop};
 
 pub(super) struct Meter<'a> {
     budget: Budget<'a>,

@@ -1,65 +1,44 @@
 //! Exact counts of pieces, and perfect samples from them.
 
-mod annealing;
 mod branching;
+mod budget;
 mod classes;
 mod descent;
+mod enumeration;
 mod forecast;
-mod greedy;
 mod join;
 mod limbs;
 mod meter;
-mod order;
-mod search;
 mod tables;
 mod trie;
 
-use mc_core::{Cancelled, Observer, Stream};
+use budget::CHEAP;
+pub(crate) use budget::{Budget, Stop};
+use classes::Classes;
+use enumeration::Enumeration;
+use forecast::Patterns;
+use mc_core::Stream;
+use mc_graph::elimination::{Limits, Search};
 use num_bigint::BigUint;
 use num_traits::Zero;
 use rayon::prelude::*;
-use search::Enumeration;
 use tables::Tables;
 
 use crate::reduce::Piece;
 use crate::{Color, Obstacle, Problem};
 
-/// The work that counts as cheap: about a second.
-const CHEAP: f64 = 1e8;
 /// What each vertex may cost in any case, so that many small pieces stay exact.
 const CHEAP_PER_VERTEX: f64 = 300.0;
-
-/// What may be spent on a piece. Work is counted in steps and not in time, so that whether a count is
-/// exact does not depend on the machine.
-#[derive(Clone, Copy)]
-pub(crate) struct Budget<'a> {
-    /// Infinite where an exact answer is demanded.
-    pub(crate) work: f64,
-    pub(crate) bytes: usize,
-    /// Whether to keep what sampling needs.
-    pub(crate) is_for_sampling: bool,
-    pub(crate) observer: &'a dyn Observer,
-}
-
-impl<'a> Budget<'a> {
-    pub(crate) fn cheap(bytes: usize, observer: &'a dyn Observer) -> Self {
-        Self { work: CHEAP, bytes, is_for_sampling: false, observer }
-    }
-}
-
-/// Why a piece has no exact count other than zero.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Stop {
-    OverBudget,
-    Zero(Obstacle),
-    Cancelled,
-}
-
-impl From<Cancelled> for Stop {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
+/// Backtracking cannot tell how long it will take, so it gives up after this even with no budget.
+const MAX_BACKTRACKING: f64 = 100.0 * CHEAP;
+/// A prediction is rough, so an order that is this many times over the budget is still worth a try.
+const LEEWAY: f64 = 3.0;
+/// Each entry is visited only a few times, so a table takes at least this many bytes for each visit.
+const BYTES_PER_VISIT: f64 = 4.0;
+/// Before tables are filled, branching gets this share of their predicted work, up to [`CHEAP`].
+const HEAD_START: f64 = 0.25;
+/// Listing every colouring wins less often than branching, and gets this many times less.
+const ENUMERATION_HANDICAP: f64 = 100.0;
 
 /// A piece that is counted.
 #[derive(Clone, Debug)]
@@ -71,29 +50,27 @@ pub(crate) enum Solved {
 }
 
 impl Solved {
-    /// Tries each method in turn. Searching first gets a small share of what tables would take.
+    /// Tries each method in turn. Backtracking first gets a small share of what tables would take.
     fn new(problem: &Problem, budget: Budget) -> Result<Self, Stop> {
         budget.observer.check()?;
         let within =
-            |work: f64| Budget { work: work.min(budget.work).min(100.0 * CHEAP), ..budget };
+            |work: f64| Budget { work: work.min(budget.work).min(MAX_BACKTRACKING), ..budget };
         let branch = |work| match budget.is_for_sampling {
             true => Err(Stop::OverBudget),
             false => branching::count(problem, within(work)).map(|count| Self::Count(count.into())),
         };
         let enumerate = |work| Enumeration::new(problem, within(work)).map(Self::Enumeration);
-        // A prediction is rough, so one that is somewhat over the budget is still worth a try.
-        let search = order::Search::new(
-            problem,
-            3.0 * budget.work,
-            3.0 * budget.bytes as f64,
-            budget.observer,
-        );
-        let head_start = search.predicted().min(4.0 * CHEAP) / 4.0;
+        let classes = Classes::new(problem);
+        let cost = Patterns { problem, classes: &classes };
+        let bytes = LEEWAY * budget.bytes as f64;
+        let work = (LEEWAY * budget.work).min(problem.vertices() as f64 * bytes / BYTES_PER_VISIT);
+        let search = Search::new(problem.graph(), &cost, Limits { work, bytes }, budget.observer);
+        let head_start = (HEAD_START * search.predicted()).min(CHEAP);
         let tables = || {
             let order = search.finish()?.ok_or(Stop::OverBudget)?;
-            Tables::new(problem, &order, budget).map(Self::Tables)
+            Tables::new(problem, &classes, &order, budget).map(Self::Tables)
         };
-        let solved = or_else(enumerate(head_start / 100.0), || branch(head_start));
+        let solved = or_else(enumerate(head_start / ENUMERATION_HANDICAP), || branch(head_start));
         let solved = or_else(or_else(solved, tables), || branch(f64::INFINITY));
         let solved = or_else(solved, || enumerate(f64::INFINITY))?;
         if solved.count().is_zero() { Err(Stop::Zero(Obstacle::Exhausted)) } else { Ok(solved) }

@@ -4,16 +4,16 @@
 //! of ways to colour the vertex and all that was eliminated below it, under any one colouring of the
 //! scope with that pattern. The table of the last vertex holds the count.
 
+use mc_graph::elimination::{Order, Step};
 use num_bigint::BigUint;
 
+use super::budget::{Budget, Stop};
 use super::classes::Classes;
 use super::forecast;
 use super::join::Join;
 use super::limbs::to_big;
 use super::meter::Meter;
-use super::order::{Order, Step};
 use super::trie::Trie;
-use super::{Budget, Stop};
 use crate::Problem;
 
 #[derive(Clone, Debug)]
@@ -30,7 +30,8 @@ pub(crate) struct Tables {
 impl Tables {
     pub(super) fn new(
         problem: &Problem,
-        Order { steps, classes, work }: &Order,
+        classes: &Classes,
+        Order { steps, work }: &Order,
         budget: Budget,
     ) -> Result<Self, Stop> {
         let is_optional = budget.is_for_sampling && budget.work.is_finite();
@@ -38,7 +39,8 @@ impl Tables {
             return Err(Stop::OverBudget);
         }
         let mut inputs: Vec<Vec<(usize, Trie)>> = vec![Vec::new(); problem.vertices()];
-        let (meter, mut count) = (Meter::new(budget), BigUint::from(1_u8));
+        let meter = Meter::new(budget);
+        let mut count = BigUint::from(1_u8);
         for (index, step) in steps.iter().enumerate() {
             let tables: Vec<_> = inputs[step.vertex]
                 .iter()

@@ -1,5 +1,6 @@
 //! Everything that can be counted and sampled by a formula, and the pieces that remain.
 
+mod obstacle;
 mod pins;
 mod simplicial;
 
@@ -7,41 +8,13 @@ use std::collections::BTreeMap;
 
 use mc_core::{Cancelled, Observer};
 use mc_graph::Block;
+pub use obstacle::Obstacle;
 pub use pins::Unpinned;
 use rand::Rng;
 
 use crate::chain::free_color;
 use crate::problem::NONE;
 use crate::{Color, Problem};
-
-/// What proves that there is no colouring.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[error("{}", self.describe(|vertex| vertex.to_string()))]
-pub enum Obstacle {
-    /// This vertex is joined to itself.
-    Loop(usize),
-    /// This vertex has an empty list, once pinned neighbours have taken their colours.
-    NoColorLeft(usize),
-    /// This vertex lies in a clique that has more vertices than colours.
-    Clique(usize),
-    /// An exact count gave zero.
-    Exhausted,
-}
-
-impl Obstacle {
-    /// In words, with the user's name for any vertex.
-    pub fn describe(self, name: impl FnOnce(usize) -> String) -> String {
-        match self {
-            Self::Loop(v) => format!("vertex {} has a loop", name(v)),
-            Self::NoColorLeft(v) => format!("no colour is left for vertex {}", name(v)),
-            Self::Clique(v) => {
-                format!("vertex {} lies in a clique with more vertices than colours", name(v))
-            }
-            Self::Exhausted => "an exhaustive search found none".into(),
-        }
-    }
-}
 
 /// A part of the problem that is coloured independently of the others.
 #[derive(Clone, Debug)]

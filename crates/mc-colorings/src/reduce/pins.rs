@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Obstacle;
+use super::obstacle::Obstacle;
 use crate::{Color, Problem};
 
 /// A problem in which every list has at least two colours. It has as many colourings as the original.
@@ -22,7 +22,8 @@ impl Problem {
         if let Some(v) = self.first_loop() {
             return Err(Obstacle::Loop(v));
         }
-        let (mut problem, mut pins) = (Cow::Borrowed(self), Vec::new());
+        let mut problem = Cow::Borrowed(self);
+        let mut pins = Vec::new();
         let mut waiting: Vec<usize> =
             (0..self.vertices()).filter(|&v| self.list(v).len() < 2).collect();
         while let Some(v) = waiting.pop() {

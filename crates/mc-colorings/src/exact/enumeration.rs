@@ -5,11 +5,12 @@ use num_bigint::BigUint;
 use rand::RngExt;
 use rand::seq::index;
 
-use super::{Budget, Stop};
+use super::budget::{Budget, Stop};
 use crate::problem::NONE;
 use crate::{Color, Obstacle, Problem};
 
-/// If the branchings on the way to a colouring multiply to more, there are too many to list (Knuth).
+/// If the branchings on the way to a colouring multiply to more, there are too many to list
+/// (Knuth 1975, doi:10.1090/S0025-5718-1975-0373371-6).
 const PLENTY: f64 = 1e13;
 
 /// Every colouring. Without lists, one stands for all that differ from it by the names of colours.
@@ -34,7 +35,8 @@ impl Enumeration {
             return Err(Stop::Zero(Obstacle::Clique(v)));
         }
         let mut search = Search::new(problem);
-        let (mut tally, mut colorings) = (vec![0_u64; k + 1], Vec::new());
+        let mut tally = vec![0_u64; k + 1];
+        let mut colorings = Vec::new();
         while let Some(last) = search.next_coloring(budget)? {
             if last.branchings > PLENTY || colorings.len() > budget.bytes.min(1 << 27) / 8 {
                 return Err(Stop::OverBudget);
@@ -103,7 +105,7 @@ struct Frame {
     branchings: f64,
 }
 
-/// Brélaz's rule: always colour a vertex with the fewest choices.
+/// DSATUR (Brélaz 1979, doi:10.1145/359094.359101): always colour a vertex with the fewest choices.
 struct Search<'a> {
     problem: &'a Problem,
     coloring: Vec<Color>,
