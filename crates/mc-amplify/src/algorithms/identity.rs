@@ -1,82 +1,8 @@
 //! Polynomial identity testing (Schwartz, Zippel, DeMillo and Lipton).
 
-use std::iter::{Product, Sum};
-use std::ops::{Add, Mul, Neg, Sub};
+pub use mc_core::Residue;
 
 use crate::{Algorithm, AmplifyError, Fallibility, Seed, Specification, require};
-
-/// An integer modulo the prime 2⁶¹ − 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Residue(u64);
-
-impl Residue {
-    /// The prime.
-    pub const MODULUS: u64 = (1 << 61) - 1;
-
-    /// Takes a number below the square of the modulus, where 2⁶¹ counts as 1.
-    fn reduce(wide: u128) -> Self {
-        let folded = (wide as u64 & Self::MODULUS) + (wide >> 61) as u64;
-        Self(folded.min(folded.wrapping_sub(Self::MODULUS)))
-    }
-
-    /// This to a power.
-    pub fn pow(self, exponent: u64) -> Self {
-        let bits = (0..u64::BITS - exponent.leading_zeros()).rev();
-        bits.fold(Self(1), |power, bit| {
-            if exponent >> bit & 1 == 1 { power * power * self } else { power * power }
-        })
-    }
-}
-
-impl From<i64> for Residue {
-    fn from(integer: i64) -> Self {
-        Self(integer.rem_euclid(Self::MODULUS as i64) as u64)
-    }
-}
-
-impl Add for Residue {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self::reduce((self.0 + other.0).into())
-    }
-}
-
-impl Neg for Residue {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        Self::reduce((Self::MODULUS - self.0).into())
-    }
-}
-
-impl Sub for Residue {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self + -other
-    }
-}
-
-impl Mul for Residue {
-    type Output = Self;
-
-    fn mul(self, other: Self) -> Self {
-        Self::reduce(u128::from(self.0) * u128::from(other.0))
-    }
-}
-
-impl Sum for Residue {
-    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
-        terms.fold(Self(0), Add::add)
-    }
-}
-
-impl Product for Residue {
-    fn product<I: Iterator<Item = Self>>(factors: I) -> Self {
-        factors.fold(Self(1), Mul::mul)
-    }
-}
 
 /// The claim that a polynomial of at most this total degree is zero, modulo 2⁶¹ − 1.
 ///
@@ -112,7 +38,7 @@ pub fn polynomial_identity(
     )?;
     Ok(Algorithm::new(specification, move |seed: &Seed| {
         let point: Vec<Residue> =
-            (0..variables).map(|i| Residue(seed.bits(i * width as usize, width))).collect();
-        polynomial(&point) == Residue(0)
+            (0..variables).map(|i| Residue::new(seed.bits(i * width as usize, width))).collect();
+        polynomial(&point) == Residue::new(0)
     }))
 }

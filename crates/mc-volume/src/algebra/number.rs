@@ -6,7 +6,7 @@ use std::ops::{Add, Div, Mul, Neg};
 use qd::Quad;
 
 use super::noise::Noise;
-use super::residue::Residue;
+use super::residue::{self, Residue};
 
 /// The relative error of a rounded `f64`.
 pub(crate) const ROUNDING: f64 = f64::EPSILON / 2.0;
@@ -74,12 +74,12 @@ impl Number {
 
     pub(super) fn new(value: Quad, residue: Residue, origin: Origin) -> Self {
         let size = value.0 * if origin == Origin::Rounded { ROUNDING } else { EXTENDED_ROUNDING };
-        Self { value, residue, noise: Noise::new(Noise::samples_of(size, residue.bits())), origin }
+        Self { value, residue, noise: Noise::new(Noise::samples_of(size, residue.value())), origin }
     }
 
     /// The float taken at its word, to the last bit.
     pub fn exact(value: f64) -> Self {
-        Self::new(value.into(), Residue::of_float(value), Origin::Exact)
+        Self::new(value.into(), residue::of_float(value), Origin::Exact)
     }
 
     /// The nearest `f64`.
@@ -176,7 +176,7 @@ impl Number {
 
     /// The same value with an error of up to this size. `key` tells apart the errors of equal values.
     pub(crate) fn with_error(self, error: f64, key: u64, origin: Origin) -> Self {
-        let key = self.residue.bits() ^ key.wrapping_mul(0xd6e8_feb8_6659_fd93);
+        let key = self.residue.value() ^ key.wrapping_mul(0xd6e8_feb8_6659_fd93);
         Self { noise: Noise::new(Noise::samples_of(error, key)), origin, ..self }
     }
 
@@ -207,7 +207,7 @@ impl From<f64> for Number {
             20.. => Origin::Decimal,
             _ => Origin::Rounded,
         };
-        Self::new(value.into(), Residue::of_float(value), origin)
+        Self::new(value.into(), residue::of_float(value), origin)
     }
 }
 
@@ -248,7 +248,7 @@ impl Mul for Number {
         let (value, residue) = (self.value * other.value, self.residue * other.residue);
         let (own, theirs) = (self.noise.samples(), other.noise.samples());
         // Every update in an elimination has one product, so this stands for its sum's error too.
-        let fresh = Noise::samples_of(EXTENDED_ROUNDING * value.0, residue.bits());
+        let fresh = Noise::samples_of(EXTENDED_ROUNDING * value.0, residue.value());
         let noise =
             from_fn(|k| Noise::sum(own[k] * other.value.0, theirs[k] * self.value.0) + fresh[k]);
         Self { value, residue, noise: Noise::new(noise), origin: self.origin_of_product(other) }

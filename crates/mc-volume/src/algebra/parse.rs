@@ -6,7 +6,7 @@ use qd::Quad;
 
 use super::Number;
 use super::number::{DISTINCT, Origin};
-use super::residue::Residue;
+use super::residue::{self, Residue};
 
 /// Digits past these cannot change a double-double.
 const DIGITS_KEPT: usize = 36;
@@ -54,7 +54,7 @@ impl Decimal {
         });
         let residue = groups(&digits).fold(Residue::ZERO, |sum, (scale, group)| {
             sum * Residue::new(scale) + Residue::new(group)
-        }) * Residue::power_of_ten(exponent);
+        }) * residue::power_of_ten(exponent);
         let negative = word.starts_with('-');
         Ok(Self {
             leading: if negative { -leading } else { leading },
