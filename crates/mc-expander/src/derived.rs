@@ -1,7 +1,8 @@
 //! Graphs made from other graphs on the same vertices.
 
+use crate::error::{ExpanderError, require};
 use crate::graph::{step_to_each, sum_each};
-use crate::{Bound, ExpanderError, Numbered, RegularGraph, require};
+use crate::{Bound, Numbered, RegularGraph};
 
 /// A graph with edges added that lead nowhere, so that its walk sometimes rests and has no period.
 #[derive(Clone, Debug)]

@@ -2,7 +2,8 @@
 
 use petgraph::graph::{NodeIndex, UnGraph};
 
-use crate::{ExpanderError, Numbered};
+use crate::Numbered;
+use crate::error::ExpanderError;
 
 /// The graph, with each parallel edge on its own and of weight 1.
 ///

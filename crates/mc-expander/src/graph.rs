@@ -2,7 +2,7 @@
 
 use mc_core::distance::{Distance, SpectralBounds};
 
-use crate::ExpanderError;
+use crate::error::ExpanderError;
 
 /// The most vertices × degree of a graph that is stored, exported or measured.
 pub const MAX_LINKS: u64 = 1 << 30;
@@ -125,4 +125,9 @@ pub(crate) fn sum_each(
 pub(crate) fn expect_links(vertices: usize, degree: u64) -> Result<(), ExpanderError> {
     let links = vertices as f64 * degree as f64;
     (links <= MAX_LINKS as f64).then_some(()).ok_or(ExpanderError::TooLarge(links))
+}
+
+/// 2√(d − 1)/d. No infinite family of degree d has smaller eigenvalues (Alon 1986, doi:10.1007/BF02579166).
+pub(crate) fn ramanujan_bound(degree: f64) -> f64 {
+    2.0 * (degree - 1.0).sqrt() / degree
 }

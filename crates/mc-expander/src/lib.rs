@@ -33,8 +33,11 @@
 //! | Eigenvalues and the Ramanujan test | [`Spectrum`], [`second_eigenvalue`] |
 //! | Vertex expansion | [`Expansion`] |
 //! | All of those measurements | [`Survey`] |
+//!
+//! To measure large trees, strips and other thin graphs, turn on the feature `sparse`, which brings in faer.
 
 mod derived;
+mod error;
 #[cfg(feature = "petgraph")]
 mod export;
 mod family;
@@ -44,10 +47,9 @@ mod walk;
 
 /// Re-exported, so that this crate is the only dependency that a program needs.
 pub use mc_core;
-use mc_core::outcome::{Cause, Ending, Failure, Phase};
-use mc_core::spectral::SpectralError;
 
 pub use derived::{Lazy, Power};
+pub use error::ExpanderError;
 #[cfg(feature = "petgraph")]
 pub use export::to_petgraph;
 pub use family::{Bits, Family, Lps, Modulus, Point, Projective, RandomRegular, Ring, Torus};
@@ -59,47 +61,3 @@ pub use measure::{
     second_eigenvalue, tanner_expansion,
 };
 pub use walk::Walk;
-
-/// Why there is no graph, or no measurement of one.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum ExpanderError {
-    /// An argument is out of range, or names no graph. It holds the condition that fails.
-    #[error("{0}")]
-    Argument(String),
-    /// A graph that must be gone through has more than [`MAX_LINKS`].
-    #[error("vertices × degree is {0:.2e}, and the limit for a graph that is listed is 2³⁰")]
-    TooLarge(f64),
-    /// A weight is not a positive number.
-    #[error("an edge has the weight {0}, but weights must be positive and finite")]
-    Weight(f64),
-    /// No random graph passed its check.
-    #[error("none of {0} random graphs came within the slack of the Ramanujan bound")]
-    NoExpander(usize),
-    /// The eigensolver fell short, or the observer stopped it.
-    #[error(transparent)]
-    Spectral(#[from] SpectralError),
-}
-
-impl From<mc_core::Cancelled> for ExpanderError {
-    fn from(cancelled: mc_core::Cancelled) -> Self {
-        Self::Spectral(cancelled.into())
-    }
-}
-
-fn require(condition: bool, otherwise: impl std::fmt::Display) -> Result<(), ExpanderError> {
-    condition.then_some(()).ok_or_else(|| ExpanderError::Argument(otherwise.to_string()))
-}
-
-impl Failure for ExpanderError {
-    fn ending(&self) -> Option<Ending> {
-        let cause = match self {
-            Self::Argument(_) | Self::TooLarge(_) | Self::Weight(_) => return None,
-            Self::Spectral(SpectralError::Cancelled(_)) => Cause::Stopped,
-            Self::Spectral(SpectralError::Degenerate) => Cause::Precision,
-            Self::Spectral(SpectralError::Unconverged(_)) | Self::NoExpander(_) => {
-                Cause::OutOfReach
-            }
-        };
-        Some(Ending::unconverged(Phase::Computation, cause, self))
-    }
-}

@@ -24,27 +24,42 @@ impl Format {
 }
 
 /// A type that draws are made of.
-pub trait Entry: Copy + serde::Serialize {
+pub trait Entry: Copy {
     /// What numpy calls it.
     const TYPE: &str;
 
-    /// Its bytes, least significant first.
-    fn bytes(self) -> impl AsRef<[u8]>;
+    /// Appends its bytes, least significant first.
+    fn push_bytes(self, row: &mut Vec<u8>);
+
+    /// Appends the shortest digits that read back exactly.
+    fn push_digits(self, row: &mut Vec<u8>);
 }
 
 impl Entry for u32 {
     const TYPE: &str = "<u4";
 
-    fn bytes(self) -> impl AsRef<[u8]> {
-        self.to_le_bytes()
+    #[inline]
+    fn push_bytes(self, row: &mut Vec<u8>) {
+        row.extend_from_slice(&self.to_le_bytes());
+    }
+
+    #[inline]
+    fn push_digits(self, row: &mut Vec<u8>) {
+        row.extend_from_slice(itoa::Buffer::new().format(self).as_bytes());
     }
 }
 
 impl Entry for f64 {
     const TYPE: &str = "<f8";
 
-    fn bytes(self) -> impl AsRef<[u8]> {
-        self.to_le_bytes()
+    #[inline]
+    fn push_bytes(self, row: &mut Vec<u8>) {
+        row.extend_from_slice(&self.to_le_bytes());
+    }
+
+    #[inline]
+    fn push_digits(self, row: &mut Vec<u8>) {
+        row.extend_from_slice(zmij::Buffer::new().format(self).as_bytes());
     }
 }
 
@@ -67,15 +82,7 @@ impl<T: Entry, W: Write + Seek> DrawWriter<T, W> {
         shape: &[u64],
     ) -> io::Result<Self> {
         if format == Format::Npy {
-            let shape: String = shape.iter().map(|length| format!("{length}, ")).collect();
-            let header =
-                format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({shape}), }}", T::TYPE);
-            // The data must start at a multiple of 64 bytes.
-            let width = (header.len() + 11).next_multiple_of(64) - 11;
-            output.write_all(
-                &[&b"\x93NUMPY\x01\x00"[..], &(width as u16 + 1).to_le_bytes()].concat(),
-            )?;
-            writeln!(output, "{header:width$}")?;
+            write_npy_header(&mut output, T::TYPE, shape)?;
         } else {
             let mut header = csv::Writer::from_writer(&mut output);
             header.write_record(names.map(|name| as_text(name.as_ref())))?;
@@ -93,12 +100,17 @@ impl<T: Entry, W: Write + Seek> DrawWriter<T, W> {
     pub fn put(&mut self, row: u64, draw: &[T]) -> io::Result<()> {
         self.row.clear();
         if self.format == Format::Csv {
-            // A JSON list has the shortest digits that read back exactly, between commas.
-            serde_json::to_writer(&mut self.row, draw)?;
-            self.output.write_all(&self.row[1..self.row.len() - 1])?;
-            return writeln!(self.output);
+            // Numbers need no quotes.
+            for (column, entry) in draw.iter().enumerate() {
+                if column > 0 {
+                    self.row.push(b',');
+                }
+                entry.push_digits(&mut self.row);
+            }
+            self.row.push(b'\n');
+            return self.output.write_all(&self.row);
         }
-        draw.iter().for_each(|entry| self.row.extend_from_slice(entry.bytes().as_ref()));
+        draw.iter().for_each(|entry| entry.push_bytes(&mut self.row));
         if row != self.next {
             self.output
                 .seek(SeekFrom::Current((row as i64 - self.next as i64) * self.row.len() as i64))?;
@@ -106,6 +118,23 @@ impl<T: Entry, W: Write + Seek> DrawWriter<T, W> {
         self.next = row + 1;
         self.output.write_all(&self.row)
     }
+}
+
+/// The header of an array, in version 1.0 of the format that `numpy.lib.format` documents.
+///
+/// The crate npyz could write this and no more, since it takes entries only in order. That does not repay
+/// the parser generator and the C compiler that it needs.
+fn write_npy_header(mut output: impl Write, entry_type: &str, shape: &[u64]) -> io::Result<()> {
+    const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
+    /// The data start at a multiple of this many bytes.
+    const ALIGNMENT: usize = 64;
+    let shape: String = shape.iter().map(|length| format!("{length}, ")).collect();
+    let text = format!("{{'descr': '{entry_type}', 'fortran_order': False, 'shape': ({shape}), }}");
+    let before_text = MAGIC_AND_VERSION.len() + size_of::<u16>();
+    let length = (before_text + text.len() + 1).next_multiple_of(ALIGNMENT) - before_text;
+    output.write_all(MAGIC_AND_VERSION)?;
+    output.write_all(&(length as u16).to_le_bytes())?;
+    writeln!(output, "{text:width$}", width = length - 1)
 }
 
 /// The name, after an apostrophe if a spreadsheet would take it for a formula.

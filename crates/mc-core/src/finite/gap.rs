@@ -6,7 +6,7 @@ use super::sparse::Sparse;
 use super::stationary::heaviest;
 use super::{AnalysisError, FiniteChain};
 use crate::Observer;
-use crate::spectral::{Eigenvalue, End, Lanczos, Ritz, SpectralError, sharpen};
+use crate::spectral::{Eigenvalue, End, Extreme, Lanczos, Patience, Ritz, SpectralError};
 
 pub(super) const OUT_OF_REACH: AnalysisError = AnalysisError::OutOfReach("its spectral gap");
 /// Products to try before and after turning to the inverse.
@@ -72,8 +72,8 @@ fn reversible(
     tolerance: f64,
     observer: &dyn Observer,
 ) -> Result<Gap, AnalysisError> {
-    let (symmetric, roots) = (symmetrised(matrix), roots(law));
-    let mut lanczos = Lanczos::new(law.len(), |x, y| symmetric.apply(x, y), &[&roots]);
+    let symmetric = symmetrised(matrix);
+    let mut lanczos = Lanczos::new(law.len(), |x, y| symmetric.apply(x, y), &[&roots(law)]);
     // Gershgorin's bound on −λ_min.
     let negative = 1.0 - 2.0 * (0..law.len()).map(|i| matrix.get(i, i)).fold(1.0, f64::min);
     let is_tiny = |at: Eigenvalue| 1.0 - at.value.abs() < SMALL;
@@ -82,13 +82,10 @@ fn reversible(
         |i, visit: &mut dyn FnMut(usize, f64)| symmetric.row(i).for_each(|(j, a)| visit(j, a));
     let mut solve = |end, is_clear: &dyn Fn(Eigenvalue) -> bool, steps| {
         let is_enough = |at| is_sharp(at) || is_tiny(at) || is_clear(at);
-        match lanczos.solve(end, |ritz| is_enough(ritz.into()), steps, observer) {
-            Err(SpectralError::Unconverged(rough)) => {
-                let sharp = sharpen(row, &roots, end, (&rough).into(), is_enough, observer)?;
-                sharp.map(|(value, _)| value).ok_or(SpectralError::Unconverged(rough))
-            }
-            outcome => Ok((&outcome?).into()),
-        }
+        let patience = Patience { before_shifting: steps, in_all: steps };
+        let found = Extreme::find(&mut lanczos, row, end, is_enough, patience, observer);
+        observer.check()?;
+        found.map(|extreme| extreme.eigenvalue())
     };
     let mut directly = |steps| {
         let top = solve(End::Largest, &|_| false, steps)?;

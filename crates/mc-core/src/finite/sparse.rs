@@ -4,27 +4,22 @@ use faer::Mat;
 use rayon::prelude::*;
 
 use crate::linalg::{add_scaled, dot};
+use crate::rows::Rows;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Sparse {
-    starts: Vec<usize>,
-    /// In increasing order within each row.
+    values: Rows<f64>,
+    /// The column of each value, in increasing order within a row. Full rows may share theirs.
     columns: Vec<u32>,
-    values: Vec<f64>,
-    /// Where the columns of each row start, if full rows share theirs. Otherwise it is empty.
     column_starts: Vec<usize>,
 }
 
 impl Sparse {
-    fn empty() -> Self {
-        Self { starts: vec![0], columns: Vec::new(), values: Vec::new(), column_starts: Vec::new() }
-    }
-
     /// Sums the entries of each row, which may come in any order.
     pub(super) fn from_rows<R: IntoIterator<Item = (usize, f64)>>(
         rows: impl IntoIterator<Item = R>,
     ) -> Self {
-        let mut matrix = Self::empty();
+        let mut matrix = Self::default();
         let mut entries = Vec::new();
         for row in rows {
             entries.clear();
@@ -37,32 +32,34 @@ impl Sparse {
                 entries
                     .dedup_by(|next, kept| (next.0 == kept.0).then(|| kept.1 += next.1).is_some());
             }
+            matrix.column_starts.push(matrix.columns.len());
             matrix.columns.extend(entries.iter().map(|entry| entry.0 as u32));
-            matrix.values.extend(entries.iter().map(|entry| entry.1));
-            matrix.starts.push(matrix.values.len());
+            matrix.values.push(entries.iter().map(|entry| entry.1));
         }
         matrix
     }
 
     pub(super) fn from_dense_rows(rows: impl Iterator<Item: AsRef<[f64]>>) -> Self {
-        let (mut matrix, mut shared) = (Self::empty(), 0..0);
+        let mut matrix = Self::default();
+        let mut shared = 0..0;
         for row in rows {
-            let (row, next) = (row.as_ref(), matrix.columns.len());
+            let row = row.as_ref();
+            let next = matrix.columns.len();
             if row.iter().fold(true, |is_full, &value| is_full & (value != 0.0)) {
                 if shared.len() < row.len() {
                     matrix.columns.extend(0..row.len() as u32);
                     shared = next..matrix.columns.len();
                 }
                 matrix.column_starts.push(shared.start);
-                matrix.values.extend_from_slice(row);
+                matrix.values.push(row.iter().copied());
             } else {
                 matrix.column_starts.push(next);
-                for (j, &value) in (0..).zip(row).filter(|&(_, &value)| value != 0.0) {
+                let entries = (0..).zip(row).filter(|&(_, &value)| value != 0.0);
+                matrix.values.push(entries.map(|(j, &value)| {
                     matrix.columns.push(j);
-                    matrix.values.push(value);
-                }
+                    value
+                }));
             }
-            matrix.starts.push(matrix.values.len());
         }
         matrix
     }
@@ -72,30 +69,23 @@ impl Sparse {
         size: usize,
         triplets: impl Iterator<Item = (usize, usize, f64)> + Clone,
     ) -> Self {
-        let mut ends = vec![0; size + 1];
-        triplets.clone().for_each(|(i, ..)| ends[i + 1] += 1);
-        (0..size).for_each(|i| ends[i + 1] += ends[i]);
-        let (starts, mut entries) = (ends.clone(), vec![(0, 0.0); ends[size]]);
-        for (i, j, value) in triplets {
-            entries[ends[i]] = (j, value);
-            ends[i] += 1;
-        }
-        Self::from_rows(starts.windows(2).map(|range| entries[range[0]..range[1]].iter().copied()))
+        let rows = Rows::deal(size, || triplets.clone().map(|(i, j, value)| (i, (j, value))));
+        // In their own order, entries are often sorted already.
+        Self::from_rows(rows.iter().map(|row| row.iter().rev().copied()))
     }
 
     pub(super) fn size(&self) -> usize {
-        self.starts.len() - 1
+        self.values.len()
     }
 
     pub(super) fn entries(&self) -> usize {
-        self.values.len()
+        self.values.items().len()
     }
 
     #[inline]
     pub(super) fn slices(&self, i: usize) -> (&[u32], &[f64]) {
-        let range = self.starts[i]..self.starts[i + 1];
-        let first = self.column_starts.get(i).copied().unwrap_or(range.start);
-        (&self.columns[first..][..range.len()], &self.values[range])
+        let values = &self.values[i];
+        (&self.columns[self.column_starts[i]..][..values.len()], values)
     }
 
     #[inline]
@@ -122,17 +112,16 @@ impl Sparse {
     }
 
     pub(super) fn divide_rows(&mut self, divisors: &[f64]) {
-        for (range, divisor) in self.starts.windows(2).zip(divisors) {
-            self.values[range[0]..range[1]].iter_mut().for_each(|value| *value /= divisor);
+        for (i, divisor) in divisors.iter().enumerate() {
+            self.values.row_mut(i).iter_mut().for_each(|value| *value /= divisor);
         }
     }
 
     /// The same pattern with other values.
     pub(super) fn map(&self, mut value: impl FnMut(usize, usize, f64) -> f64) -> Self {
-        let mut values = Vec::with_capacity(self.entries());
-        self.triplets().for_each(|(i, j, old)| values.push(value(i, j, old)));
-        let (starts, columns) = (self.starts.clone(), self.columns.clone());
-        Self { starts, columns, values, column_starts: self.column_starts.clone() }
+        let mut values = Rows::with_capacity(self.entries());
+        (0..self.size()).for_each(|i| values.push(self.row(i).map(|(j, old)| value(i, j, old))));
+        Self { values, columns: self.columns.clone(), column_starts: self.column_starts.clone() }
     }
 
     /// Each entry plus those before it in its row.

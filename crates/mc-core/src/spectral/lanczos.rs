@@ -1,7 +1,8 @@
 //! The Lanczos method, in three vectors of memory.
 //!
 //! The basis is neither kept nor reorthogonalised. Rounding then repeats converged eigenvalues, but
-//! does not move the extreme ones (Paige). An eigenvector takes a second pass.
+//! does not move the extreme ones (Paige 1980, doi:10.1016/0024-3795(80)90167-6).
+//! An eigenvector takes a second pass.
 
 use rand::RngExt;
 use rayon::prelude::*;
@@ -12,6 +13,12 @@ use crate::{Cancelled, Observer, stream};
 
 /// The entries of a vector that one task takes. A few such strips stay in cache together.
 const STRIP: usize = 1 << 13;
+/// A look at the approximation costs about as much as a product on this many states, for each step so far.
+const LOOK_STATES: usize = 60;
+/// Products get this many times as long as looks,
+const PRODUCTS_PER_LOOK: usize = 8;
+/// unless the steps would then pass those that are needed by more than one in this many.
+const MAX_OVERRUN: usize = 16;
 
 /// An end of the spectrum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +27,16 @@ pub enum End {
     Largest,
     /// The most negative one.
     Smallest,
+}
+
+impl End {
+    /// The factor that makes this end the top of the spectrum.
+    pub fn sign(self) -> f64 {
+        match self {
+            Self::Largest => 1.0,
+            Self::Smallest => -1.0,
+        }
+    }
 }
 
 /// An approximate eigenvalue. It never lies beyond its end of the spectrum.
@@ -91,7 +108,8 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
             let length = norm(vector);
             vector.iter().map(|x| x / length).collect()
         };
-        let (known, basis) = (known.iter().map(unit).collect(), [(); 3].map(|()| vec![0.0; n]));
+        let known = known.iter().map(unit).collect();
+        let basis = [(); 3].map(|()| vec![0.0; n]);
         let mut lanczos =
             Self { apply, known, basis, scales: [1.0; 2], alpha: Vec::new(), beta: Vec::new() };
         lanczos.restart();
@@ -109,11 +127,10 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
         if self.basis[0].len() <= self.known.len() {
             return Err(SpectralError::Degenerate);
         }
-        // A look costs about as much as a product on 60 states for each step so far. Looks get
-        // an eighth of the time.
         let mut steps = 0;
         loop {
-            steps += 1 + (8 * 60 * steps / self.basis[0].len()).min(steps / 16);
+            let to_repay_a_look = PRODUCTS_PER_LOOK * LOOK_STATES * steps / self.basis[0].len();
+            steps += 1 + to_repay_a_look.min(steps / MAX_OVERRUN);
             while self.alpha.len() < steps && !self.is_invariant() {
                 observer.check()?;
                 self.step();
@@ -143,13 +160,19 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
         Ok(vector.iter().map(|x| x / length).collect())
     }
 
+    /// The eigenvectors that are left out, as unit vectors.
+    pub fn known(&self) -> &[Vec<f64>] {
+        &self.known
+    }
+
     fn restart(&mut self) {
         let mut rng = stream(0, 0);
         self.basis[..2].iter_mut().for_each(|vector| vector.fill(0.0));
         self.basis[2].fill_with(|| rng.random_range(-1.0..1.0));
         self.scales = [1.0; 2];
         self.orthogonalise(0.0);
-        (self.alpha, self.beta) = (Vec::new(), Vec::new());
+        self.alpha.clear();
+        self.beta.clear();
     }
 
     fn step(&mut self) {
@@ -165,7 +188,8 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
     ///
     /// Memory is the bottleneck, so this makes only two passes.
     fn orthogonalise(&mut self, beta: f64) -> (f64, f64) {
-        let ([previous, current, next], [before, now]) = (&mut self.basis, self.scales);
+        let [previous, current, next] = &mut self.basis;
+        let [before, now] = self.scales;
         let known = &self.known;
         let others = || std::iter::once(&*current).chain(known);
         let mut overlaps = over_strips(next, |next, at| {
@@ -207,7 +231,7 @@ impl<A: FnMut(&[f64], &mut [f64])> Lanczos<A> {
     }
 
     fn ritz(&self, end: End, steps: usize) -> Ritz {
-        let sign = if end == End::Largest { 1.0 } else { -1.0 };
+        let sign = end.sign();
         let signed = |entries: &[f64]| entries.iter().map(|x| sign * x).collect::<Vec<f64>>();
         let (value, weights) =
             tridiagonal::largest(&signed(&self.alpha[..steps]), &signed(&self.beta[..steps - 1]));

@@ -15,11 +15,15 @@
 //! # Ok::<(), mc_core::spectral::SpectralError>(())
 //! ```
 
+mod extreme;
+#[cfg(feature = "sparse")]
+mod factors;
 mod lanczos;
+#[cfg(feature = "sparse")]
 mod shifted;
 mod sweep;
 mod tridiagonal;
 
+pub use extreme::{Extreme, Patience};
 pub use lanczos::{Eigenvalue, End, Lanczos, Ritz, SpectralError};
-pub use shifted::sharpen;
 pub use sweep::{Cut, sweep_cut};

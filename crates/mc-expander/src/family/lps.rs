@@ -1,7 +1,8 @@
 //! The Ramanujan graphs of Lubotzky, Phillips and Sarnak.
 
-use super::ramanujan_bound;
-use crate::{Bound, ExpanderError, Numbered, RegularGraph, require};
+use crate::error::{ExpanderError, require};
+use crate::graph::ramanujan_bound;
+use crate::{Bound, Numbered, RegularGraph};
 
 const MAX_P: u64 = 1 << 14;
 const MAX_Q: u64 = 1 << 20;

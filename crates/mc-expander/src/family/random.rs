@@ -4,10 +4,10 @@ use mc_core::{Cancelled, Observer, Run, Stream};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::ramanujan_bound;
-use crate::graph::expect_links;
+use crate::error::{ExpanderError, require};
+use crate::graph::{expect_links, ramanujan_bound};
 use crate::measure::is_within;
-use crate::{ExpanderError, Numbered, RegularGraph, require};
+use crate::{Numbered, RegularGraph};
 
 const ATTEMPTS: usize = 200;
 

@@ -1,6 +1,6 @@
 //! The integers modulo m, in a word or in any number of bits.
 
-use crate::{ExpanderError, require};
+use crate::error::{ExpanderError, require};
 
 /// The coordinates of a [`Torus`](crate::Torus).
 pub trait Ring {

@@ -1,10 +1,15 @@
 //! A petgraph graph, laid out to be measured.
 
-use petgraph::visit::{EdgeRef, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
+use mc_core::Rows;
+use mc_graph::Numbering;
+use petgraph::visit::{IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable};
 
-use super::Measurable;
+use super::measurable::Measurable;
+use crate::error::{ExpanderError, require};
 use crate::graph::expect_links;
-use crate::{ExpanderError, require};
+
+/// Whole weights up to this mean are stored as repeated arcs, since rows without weights are quicker.
+const MAX_REPEATS: f64 = 2.0;
 
 /// Any graph, regular or not, connected or not.
 ///
@@ -12,10 +17,10 @@ use crate::{ExpanderError, require};
 /// at a vertex that has no edge.
 #[derive(Clone, Debug)]
 pub struct Adjacency {
-    starts: Vec<usize>,
-    ends: Vec<u32>,
-    /// Empty if all are 1.
-    weights: Vec<f64>,
+    /// The other end of each arc from a vertex.
+    ends: Rows<u32>,
+    /// The weight of each of those, unless all are 1.
+    weights: Option<Rows<f64>>,
     /// The total at each vertex, and its inverse square root.
     totals: Vec<f64>,
     scales: Vec<f64>,
@@ -29,51 +34,40 @@ impl Adjacency {
     where
         G: IntoNodeIdentifiers + IntoEdgeReferences + NodeIndexable,
     {
-        let (mut numbers, mut n) = (vec![0; graph.node_bound()], 0);
-        for node in graph.node_identifiers() {
-            numbers[graph.to_index(node)] = n;
-            n += 1;
-        }
+        let numbering = Numbering::new(graph);
+        let n = numbering.vertices();
         require(n > 0, "the graph has no vertex")?;
         expect_links(n, 1)?;
-        // A loop is one entry of twice the weight.
-        let links = || {
+        // A loop is one arc of twice the weight.
+        let arcs = || {
             graph.edge_references().flat_map(|edge| {
-                let [u, v] = [edge.source(), edge.target()].map(|end| numbers[graph.to_index(end)]);
-                let links = if u == v {
-                    [Some((u, u, 2.0 * weight(edge))), None]
-                } else {
-                    [(u, v), (v, u)].map(|(a, b)| Some((a, b, weight(edge))))
-                };
-                links.into_iter().flatten()
+                let (u, v) = numbering.ends(edge);
+                let weight = if u == v { 2.0 * weight(edge) } else { weight(edge) };
+                [(u, v, weight), (v, u, weight)].into_iter().take(if u == v { 1 } else { 2 })
             })
         };
-        let (mut starts, mut totals, mut is_whole) = (vec![0; n + 1], vec![0.0; n], true);
-        // Whole weights stand as repeats if that takes little room, since rows without weights are quicker.
-        let (mut entries, mut sum) = (0.0, 0.0);
-        for (from, _, weight) in links() {
+        let mut totals = vec![0.0; n];
+        let mut is_whole = true;
+        let mut count = 0.0;
+        for (from, _, weight) in arcs() {
             totals[from] += weight;
             if !(weight > 0.0 && totals[from].is_normal()) {
                 return Err(ExpanderError::Weight(weight));
             }
-            (is_whole, entries, sum) =
-                (is_whole && weight.fract() == 0.0, entries + 1.0, sum + weight);
+            is_whole &= weight.fract() == 0.0;
+            count += 1.0;
         }
-        let repeats = is_whole && sum <= 2.0 * entries;
-        let copies = |weight: f64| if repeats { weight as usize } else { 1 };
-        links().for_each(|(from, _, weight)| starts[from] += copies(weight));
-        (0..n).for_each(|v| starts[v + 1] += starts[v]);
-        let (mut ends, mut weights) =
-            (vec![0; starts[n]], vec![0.0; if repeats { 0 } else { starts[n] }]);
-        for (from, to, weight) in links() {
-            starts[from] -= copies(weight);
-            ends[starts[from]..][..copies(weight)].fill(to as u32);
-            weights.get_mut(starts[from]).into_iter().for_each(|entry| *entry = weight);
-        }
+        let repeats = is_whole && totals.iter().sum::<f64>() <= MAX_REPEATS * count;
+        let copies = |(from, to, weight): (usize, usize, f64)| {
+            std::iter::repeat_n((from, to as u32), if repeats { weight as usize } else { 1 })
+        };
+        let ends = Rows::deal(n, || arcs().flat_map(copies));
+        let weights =
+            (!repeats).then(|| Rows::deal(n, || arcs().map(|(from, _, weight)| (from, weight))));
         let degree = (is_whole && totals.iter().all(|&total| total == totals[0]))
             .then_some(totals[0] as u64);
         let scales = totals.iter().map(|total: &f64| total.sqrt().recip()).collect();
-        Ok(Self { starts, ends, weights, totals, scales, degree })
+        Ok(Self { ends, weights, totals, scales, degree })
     }
 }
 
@@ -88,13 +82,15 @@ impl Measurable for Adjacency {
 
     #[inline(always)]
     fn for_each_edge(&self, vertex: usize, mut visit: impl FnMut(usize, f64)) {
-        let row = self.starts[vertex]..self.starts[vertex + 1];
-        match self.weights.get(row.clone()) {
-            Some(weights) => self.ends[row]
-                .iter()
-                .zip(weights)
-                .for_each(|(&end, &weight)| visit(end as usize, weight)),
-            None => self.ends[row].iter().for_each(|&end| visit(end as usize, 1.0)),
+        let ends = &self.ends[vertex];
+        if let Some(weights) = &self.weights {
+            for (&end, &weight) in ends.iter().zip(&weights[vertex]) {
+                visit(end as usize, weight);
+            }
+        } else {
+            for &end in ends {
+                visit(end as usize, 1.0);
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use mc_core::Observer;
 use mc_core::spectral::End;
 
 use super::{Measurable, Spectrum};
-use crate::ExpanderError;
+use crate::error::ExpanderError;
 
 /// The most vertices on a side for which every subset is tried.
 pub const MAX_EXACT_SIDE: usize = 26;

@@ -1,14 +1,12 @@
 //! One end of the spectrum of a walk.
 
-use std::cell::Cell;
-
-use mc_core::spectral::{Eigenvalue, End, Lanczos, Ritz, SpectralError, sharpen};
+use mc_core::spectral::{Eigenvalue, End, Extreme, Lanczos, Patience, Ritz, SpectralError};
 use mc_core::{Cancelled, Observer};
 use rayon::prelude::*;
 
-use super::Measurable;
+use super::measurable::Measurable;
 use super::structure::Structure;
-use crate::{ExpanderError, require};
+use crate::error::{ExpanderError, require};
 
 /// The vertices in one task.
 const STRIP: usize = 1 << 15;
@@ -20,71 +18,37 @@ pub(super) fn krylov(graph: &impl Measurable) -> Lanczos<impl FnMut(&[f64], &mut
     let apply = |x: &[f64], y: &mut [f64]| {
         y.par_chunks_mut(STRIP).enumerate().for_each(|(i, y)| graph.apply(x, i * STRIP, y))
     };
-    Lanczos::new(graph.size(), apply, &[&roots(graph)])
+    let roots: Vec<f64> = (0..graph.size()).map(|v| graph.weight(v).sqrt()).collect();
+    Lanczos::new(graph.size(), apply, &[&roots])
 }
 
-fn roots(graph: &impl Measurable) -> Vec<f64> {
-    (0..graph.size()).map(|v| graph.weight(v).sqrt()).collect()
+/// One end of the spectrum, from the [`krylov`] space of the graph.
+pub(super) fn find(
+    graph: &impl Measurable,
+    lanczos: &mut Lanczos<impl FnMut(&[f64], &mut [f64])>,
+    end: End,
+    is_enough: impl Fn(Eigenvalue) -> bool,
+    observer: &dyn Observer,
+) -> Result<Extreme, SpectralError> {
+    let root = |v| graph.weight(v).sqrt();
+    let row = |v: usize, visit: &mut dyn FnMut(usize, f64)| {
+        graph.for_each_edge(v, |u, weight| visit(u, weight / (root(u) * root(v))))
+    };
+    // An expander is done by then, so the graph may be thin.
+    let before_shifting = 500 + 2 * graph.size().isqrt();
+    let patience = Patience { before_shifting, in_all: max_steps(graph) };
+    Extreme::find(lanczos, row, end, is_enough, patience, observer)
 }
 
-/// An eigenvalue at one end, with the way to its vector.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Extreme {
-    Krylov(Ritz),
-    Shifted(Eigenvalue, Vec<f64>),
-}
-
-impl Extreme {
-    pub(super) fn find(
-        graph: &impl Measurable,
-        lanczos: &mut Lanczos<impl FnMut(&[f64], &mut [f64])>,
-        end: End,
-        is_enough: impl Fn(Eigenvalue) -> bool,
-        observer: &dyn Observer,
-    ) -> Result<Self, SpectralError> {
-        let latest = Cell::new(None);
-        let accepts = |ritz: &Ritz| {
-            latest.set(Some(ritz.clone()));
-            is_enough(ritz.into())
-        };
-        // An expander is done by then, so the graph may be thin.
-        let patience = 500 + 2 * graph.size().isqrt();
-        let mut find = || match lanczos.solve(end, accepts, patience, observer) {
-            Err(SpectralError::Unconverged(rough)) => {
-                let (roots, rough) = (roots(graph), (&rough).into());
-                let row = |v: usize, visit: &mut dyn FnMut(usize, f64)| {
-                    graph.for_each_edge(v, |u, weight| visit(u, weight / (roots[u] * roots[v])))
-                };
-                match sharpen(row, &roots, end, rough, &is_enough, observer)? {
-                    Some((value, vector)) => Ok(Self::Shifted(value, vector)),
-                    None => {
-                        lanczos.solve(end, accepts, max_steps(graph), observer).map(Self::Krylov)
-                    }
-                }
-            }
-            outcome => outcome.map(Self::Krylov),
-        };
-        // A run that is stopped still tells how far it got.
-        find().map_err(|error| latest.take().map_or(error, SpectralError::Unconverged))
-    }
-
-    pub(super) fn eigenvalue(&self) -> Eigenvalue {
-        match self {
-            Self::Krylov(ritz) => ritz.into(),
-            Self::Shifted(value, _) => *value,
-        }
-    }
-
-    /// That of the symmetric form.
-    pub(super) fn vector(
-        &self,
-        graph: &impl Measurable,
-        observer: &dyn Observer,
-    ) -> Result<Vec<f64>, Cancelled> {
-        match self {
-            Self::Krylov(ritz) => krylov(graph).vector(ritz, observer),
-            Self::Shifted(_, vector) => Ok(vector.clone()),
-        }
+/// Its eigenvector, in the symmetric form.
+pub(super) fn vector(
+    extreme: &Extreme,
+    graph: &impl Measurable,
+    observer: &dyn Observer,
+) -> Result<Vec<f64>, Cancelled> {
+    match extreme {
+        Extreme::Krylov(ritz) => krylov(graph).vector(ritz, observer),
+        Extreme::Shifted(_, vector) => Ok(vector.clone()),
     }
 }
 
@@ -109,7 +73,7 @@ pub fn second_eigenvalue(
 ) -> Result<Eigenvalue, ExpanderError> {
     expect_request(graph, tolerance)?;
     let is_enough = |found: Eigenvalue| found.residual <= tolerance;
-    Ok(Extreme::find(graph, &mut krylov(graph), End::Largest, is_enough, observer)?.eigenvalue())
+    Ok(find(graph, &mut krylov(graph), End::Largest, is_enough, observer)?.eigenvalue())
 }
 
 /// Whether a graph is connected, and has no eigenvalue but ±1 that is larger in size than a bound.
@@ -122,11 +86,12 @@ pub(crate) fn is_within(
     if structure.components > 1 {
         return Ok(false);
     }
-    let (mut lanczos, bound) = (krylov(graph), bound + ROUNDING);
-    for (end, sign) in [(End::Largest, 1.0), (End::Smallest, -1.0)]
-        .into_iter()
-        .take(if structure.is_bipartite { 1 } else { 2 })
-    {
+    let mut lanczos = krylov(graph);
+    let bound = bound + ROUNDING;
+    // The spectrum of a bipartite graph is symmetric.
+    let ends = if structure.is_bipartite { 1 } else { 2 };
+    for end in [End::Largest, End::Smallest].into_iter().take(ends) {
+        let sign = end.sign();
         let is_settled = |ritz: &Ritz| {
             sign * ritz.value > bound
                 || ritz.residual <= ((bound - sign * ritz.value) / 10.0).clamp(ROUNDING, 1e-5)

@@ -1,14 +1,13 @@
 //! Both ends of the spectrum of a walk, and what follows from them.
 
 use mc_core::Observer;
-use mc_core::spectral::{Cut, End, sweep_cut};
+use mc_core::spectral::{Cut, Eigenvalue, End, Extreme, sweep_cut};
 
-use super::extreme::{Extreme, ROUNDING, expect_request, krylov};
+use super::extreme::{self, ROUNDING, expect_request, krylov};
+use super::measurable::Measurable;
 use super::structure::Structure;
-use super::{Eigenvalue, Measurable};
-use crate::family::ramanujan_bound;
-use crate::graph::steps_to;
-use crate::{ExpanderError, require};
+use crate::error::{ExpanderError, require};
+use crate::graph::{ramanujan_bound, steps_to};
 
 /// The extreme eigenvalues of the walk on a graph, and what follows from them.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,16 +27,19 @@ pub struct Spectrum {
 
 impl Spectrum {
     /// Finds both ends to within a tolerance from 10⁻¹² to 10⁻⁵, and closer where the Ramanujan test
-    /// needs that. It takes four vectors of memory, and sparse factors if the graph is thin.
+    /// needs that. It takes four vectors of memory, and with the feature `sparse`, factors if the graph is
+    /// thin.
     pub fn measure(
         graph: &impl Measurable,
         tolerance: f64,
         observer: &dyn Observer,
     ) -> Result<Self, ExpanderError> {
         expect_request(graph, tolerance)?;
-        let (structure, n) = (Structure::of(graph), graph.size());
+        let structure = Structure::of(graph);
+        let n = graph.size();
         let weights = || (0..n).map(|v| graph.weight(v));
-        let (total, is_connected) = (weights().sum::<f64>(), structure.components == 1);
+        let total: f64 = weights().sum();
+        let is_connected = structure.components == 1;
         let bound =
             graph.common_degree().map(|degree| ramanujan_bound(degree.max(1) as f64) + ROUNDING);
 
@@ -50,7 +52,7 @@ impl Spectrum {
         };
         let mut find = |end: End, is_needed: bool| {
             (is_needed && n > 1 && total > 0.0)
-                .then(|| Extreme::find(graph, &mut lanczos, end, is_enough, observer))
+                .then(|| extreme::find(graph, &mut lanczos, end, is_enough, observer))
                 .transpose()
         };
         let ends = [find(End::Largest, is_connected)?, find(End::Smallest, !structure.has_period)?];
@@ -110,8 +112,8 @@ impl Spectrum {
             graph.size() == self.structure.is_right.len(),
             "the spectrum is that of another graph",
         )?;
-        let Some(extreme) = &self.ends[end as usize] else { return Ok(None) };
-        let mut vector = extreme.vector(graph, observer)?;
+        let Some(found) = &self.ends[end as usize] else { return Ok(None) };
+        let mut vector = extreme::vector(found, graph, observer)?;
         (0..)
             .zip(&mut vector)
             .for_each(|(v, entry)| *entry /= graph.weight(v).sqrt().max(f64::MIN_POSITIVE));

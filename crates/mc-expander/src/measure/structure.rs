@@ -1,6 +1,6 @@
 //! Components and sides, which fix the eigenvalues ±1 exactly.
 
-use super::Measurable;
+use super::measurable::Measurable;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Structure {

@@ -3,7 +3,7 @@
 use mc_core::Observer;
 
 use super::{Expansion, Measurable, Spectrum};
-use crate::ExpanderError;
+use crate::error::{ExpanderError, require};
 
 /// What is known of a graph. Anything that was not reached, or does not apply, is `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,7 +67,7 @@ impl Survey {
         observer: &dyn Observer,
     ) -> Result<(), ExpanderError> {
         let epsilon = self.epsilon;
-        crate::require(
+        require(
             epsilon > 0.0 && epsilon.is_finite(),
             format_args!("epsilon must be positive, not {epsilon}"),
         )?;

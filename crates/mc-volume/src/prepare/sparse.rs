@@ -1,6 +1,7 @@
 //! A scaled `f64` copy of some rows: the matrix that the interior-point methods work on.
 
 use faer::Mat;
+use mc_core::Rows;
 
 use crate::algebra::dense::gram;
 use crate::algebra::row::Row;
@@ -8,8 +9,7 @@ use crate::algebra::row::Row;
 /// A sparse matrix, stored by rows.
 #[derive(Clone, Debug)]
 pub(super) struct Sparse {
-    starts: Vec<usize>,
-    entries: Vec<(usize, f64)>,
+    entries: Rows<(usize, f64)>,
     /// For each column, the original variable per unit of ours.
     pub(super) units: Vec<f64>,
 }
@@ -17,36 +17,36 @@ pub(super) struct Sparse {
 impl Sparse {
     /// Copies the given columns, which must be in increasing order, without scaling.
     pub(super) fn new(rows: &[Row], columns: &[usize]) -> Self {
-        let mut starts = vec![0];
-        let mut entries = Vec::with_capacity(rows.iter().map(|row| row.terms().len()).sum());
+        let mut entries = Rows::with_capacity(rows.iter().map(|row| row.terms().len()).sum());
         for row in rows {
             let mut k = 0;
-            for &(j, value) in row.terms() {
+            entries.push(row.terms().iter().filter_map(|&(j, value)| {
                 if columns.get(k) != Some(&j) {
                     k += columns[k..].partition_point(|&column| column < j);
                 }
-                if k < columns.len() {
-                    entries.push((k, value.to_f64()));
+                (k < columns.len()).then(|| {
                     k += 1;
-                }
-            }
-            starts.push(entries.len());
+                    (k - 1, value.to_f64())
+                })
+            }));
         }
-        Self { starts, entries, units: vec![1.0; columns.len()] }
+        Self { entries, units: vec![1.0; columns.len()] }
     }
 
     /// Multiplies the rows by `weights`, then scales each column to a largest entry of 1.
     pub(super) fn scaled(mut self, weights: &[f64]) -> Self {
         let mut largest = vec![0.0_f64; self.units.len()];
-        for (range, weight) in self.starts.windows(2).zip(weights) {
-            for (j, value) in &mut self.entries[range[0]..range[1]] {
+        for (i, weight) in weights.iter().enumerate().take(self.entries.len()) {
+            for (j, value) in self.entries.row_mut(i) {
                 *value *= weight;
                 largest[*j] = largest[*j].max(value.abs());
             }
         }
         self.units =
             largest.iter().map(|&size| if size > 0.0 { 1.0 / size } else { 1.0 }).collect();
-        self.entries.iter_mut().for_each(|(j, value)| *value *= self.units[*j]);
+        for i in 0..self.entries.len() {
+            self.entries.row_mut(i).iter_mut().for_each(|(j, value)| *value *= self.units[*j]);
+        }
         self
     }
 
@@ -54,7 +54,7 @@ impl Sparse {
     pub(super) fn balancing_weights(&self) -> Vec<f64> {
         let exponent = |value: f64| (value.abs().to_bits() >> 52) as f64 - 1023.0;
         let mut counts = vec![f64::MIN_POSITIVE; self.units.len()];
-        self.entries.iter().for_each(|&(j, _)| counts[j] += 1.0);
+        self.entries.items().iter().for_each(|&(j, _)| counts[j] += 1.0);
         let mut column_sizes = vec![0.0; counts.len()];
         let size = |&(j, value): &(usize, f64), columns: &[f64]| exponent(value) - columns[j];
         for _ in 0..200 {
@@ -77,7 +77,7 @@ impl Sparse {
     }
 
     pub(super) fn rows(&self) -> impl ExactSizeIterator<Item = &[(usize, f64)]> {
-        self.starts.windows(2).map(|range| &self.entries[range[0]..range[1]])
+        self.entries.iter()
     }
 
     /// M · x.

@@ -3,11 +3,16 @@
 //! In t = ln(β + 0.18) the integrand of a rounded body is smooth, and the error falls geometrically
 //! with the number of nodes.
 
-use std::f64::consts::PI;
-
+use gauss_quad::GaussLegendre;
+/// Nodes are spaced in ln(β + `OFFSET`): evenly below it, and geometrically above.
 const OFFSET: f64 = 0.18;
 /// The share of the requested error that quadrature is designed to use.
 const SHARE: f64 = 0.01;
+/// Fewer nodes leave no coefficients to judge the error by, and with more it is below any request.
+const MIN_NODES: usize = 6;
+const MAX_NODES: usize = 24;
+/// A Legendre coefficient counts only by what it has beyond this many of its standard errors.
+const NOISE: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(super) struct Place {
@@ -31,7 +36,9 @@ impl Quadrature {
         }
         // The tests check this bound on the extreme log-concave laws: uniform and exponential.
         let design_error = |n: usize| d as f64 * 10_f64.powf(-0.4 * n as f64 - 1.5);
-        let n = (6..24).find(|&n| design_error(n) <= SHARE * tolerance).unwrap_or(24);
+        let n = (MIN_NODES..MAX_NODES)
+            .find(|&n| design_error(n) <= SHARE * tolerance)
+            .unwrap_or(MAX_NODES);
         let half_range = (top / OFFSET).ln_1p() / 2.0;
         let place = |(abscissa, weight): (f64, f64)| {
             let beta = OFFSET * (half_range * (1.0 + abscissa)).exp_m1();
@@ -52,36 +59,31 @@ impl Quadrature {
     pub(super) fn error(&self, terms: &[(f64, f64)]) -> f64 {
         let Some(last) = terms.len().checked_sub(1) else { return 0.0 };
         let coefficient = |degree: usize| {
-            let (mut sum, mut variance) = (0.0, 0.0);
+            let mut sum = 0.0;
+            let mut variance = 0.0;
             for (term, place) in terms.iter().zip(&self.nodes) {
-                let factor = (2 * degree + 1) as f64 * legendre(degree, place.abscissa).0;
-                (sum, variance) = (sum + factor * term.0, variance + factor * factor * term.1);
+                let factor = (2 * degree + 1) as f64 * legendre(degree, place.abscissa);
+                sum += factor * term.0;
+                variance += factor * factor * term.1;
             }
-            (sum.abs() - 5.0 * variance.sqrt()).max(0.0)
+            (sum.abs() - NOISE * variance.sqrt()).max(0.0)
         };
         let top = coefficient(last).max(coefficient(last - 1) / 3.0);
         self.design_error + top * top / terms.iter().map(|term| term.0).sum::<f64>()
     }
 }
 
-/// Pₙ(x) and Pₙ₋₁(x).
-fn legendre(n: usize, x: f64) -> (f64, f64) {
-    (0..n).fold((1.0, 0.0), |(current, previous), k| {
+/// The Legendre polynomial Pₙ(x), by Bonnet's recurrence.
+fn legendre(n: usize, x: f64) -> f64 {
+    let next = |(current, previous), k: usize| {
         (((2 * k + 1) as f64 * x * current - k as f64 * previous) / (k + 1) as f64, current)
-    })
+    };
+    (0..n).fold((1.0, 0.0), next).0
 }
 
-/// Nodes and weights on [−1, 1], by Newton's method.
+/// Nodes and weights on [−1, 1], from left to right.
 fn gauss_legendre(n: usize) -> impl Iterator<Item = (f64, f64)> {
-    let slope = move |x: f64| {
-        let (value, previous) = legendre(n, x);
-        n as f64 * (previous - x * value) / (1.0 - x * x)
-    };
-    (0..n).map(move |i| {
-        let guess = -(PI * (i as f64 + 0.75) / (n as f64 + 0.5)).cos();
-        let x = (0..6).fold(guess, |x, _| x - legendre(n, x).0 / slope(x));
-        (x, 2.0 / ((1.0 - x * x) * slope(x).powi(2)))
-    })
+    GaussLegendre::new(n.try_into().expect("a rule has a node")).into_iter()
 }
 
 #[cfg(test)]
