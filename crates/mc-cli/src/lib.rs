@@ -12,6 +12,7 @@ mod colorings;
 mod common;
 mod expander;
 mod graph_file;
+mod layout;
 mod model_file;
 mod notation;
 mod output;

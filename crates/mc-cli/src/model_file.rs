@@ -6,13 +6,17 @@ use anyhow::{Context, Result};
 use clap::Args;
 use mc_core::Observer;
 use mc_core::outcome::Ending;
-use mc_formats::model::{Model, bound};
+use mc_formats::model::{Model, ModelFormat, bound};
 use mc_volume::{Body, Digits, PrepareError};
+
+use crate::layout::LayoutArguments;
 
 #[derive(Args)]
 pub(crate) struct ModelFile {
     /// The body: SBML, COBRA JSON, a CSV table of constraints, or a cdd or lrs file, perhaps gzipped
     pub(crate) body: PathBuf,
+    #[command(flatten)]
+    layout: LayoutArguments<ModelFormat>,
     /// Replace the bounds of a variable; a side that is left empty keeps its own, and inf removes it
     #[arg(long = "bound", value_name = "NAME=LO:HI")]
     bounds: Vec<String>,
@@ -23,7 +27,8 @@ pub(crate) struct ModelFile {
 
 impl ModelFile {
     pub(crate) fn read(&self) -> Result<(Model, Body)> {
-        let mut model = mc_formats::read_model_with(&self.body, self.digits, &())?;
+        let mut model =
+            mc_formats::read_model_with(&self.body, &self.layout.get(), self.digits, &())?;
         for text in &self.bounds {
             let mut set = || {
                 let (variable, range) = assignment(&model, text)?;

@@ -4,13 +4,15 @@ use std::path::Path;
 
 use mc_core::finite::{FiniteChain, MatrixError};
 
-use crate::matrix::{self, Fault, Matrix};
+use crate::matrix::{self, Fault, Matrix, MatrixFormat};
 use crate::text::quoted;
-use crate::{AtLine, ReadError, read_text};
+use crate::{AtLine, Layout, ReadError, read_text};
 
-/// What the numbers in a file mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Where the numbers in a file are, and what they mean.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ChainOptions {
+    /// The format and the columns.
+    pub layout: Layout<MatrixFormat>,
     /// Each column, not each row, lists the ways out of a state.
     pub transpose: bool,
     /// They are weights or counts, to be divided by their sums. A pattern file always is.
@@ -28,7 +30,7 @@ pub struct LabelledChain {
 
 /// Reads the chain whose transition [`matrix`] is in a file.
 pub fn read_chain(path: &Path, options: ChainOptions) -> Result<LabelledChain, ReadError> {
-    let parsed = matrix::parse(&read_text(path)?)
+    let parsed = matrix::parse_with(&read_text(path)?, &options.layout)
         .map_err(|error| ReadError::Matrix { path: path.into(), error })?;
     let Matrix { size, mut entries, labels, lines, is_pattern } = parsed;
     if options.transpose {

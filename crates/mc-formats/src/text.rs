@@ -14,6 +14,12 @@ impl<F> AtLine<F> {
     pub(crate) fn new(line: usize, fault: F) -> Self {
         Self { line: line.max(1), fault }
     }
+
+    /// The same line, with the fault as the cause of another.
+    #[cfg(feature = "matrix")]
+    pub(crate) fn map<G>(self, wrap: impl FnOnce(F) -> G) -> AtLine<G> {
+        AtLine { line: self.line, fault: wrap(self.fault) }
+    }
 }
 
 /// The lines with their numbers, under any convention for ending them.

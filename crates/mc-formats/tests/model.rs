@@ -153,7 +153,7 @@ fn faults_name_their_line_and_cause() {
         ("{\n\"reactions\": [".into(), "line 2: malformed JSON"),
         ("<sbml>\n<model>\n</sbml>".into(), "line 3: malformed XML"),
         (sbml(r#"f:lowerFluxBound="a""#, "", [""; 2], ""), "line 5: expected a parameter"),
-        ("V-representation\nbegin 1 2 integer 2 1 end".into(), "line 2: row 1 must start with 1"),
+        ("V-representation\nbegin 1 2 integer -2 1 end".into(), "line 2: row 1 must start with a"),
     ] {
         let message = parse(&text).unwrap_err().to_string();
         assert!(message.starts_with(expected), "{text:?}: {message}");

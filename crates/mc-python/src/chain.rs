@@ -14,6 +14,7 @@ use pythonize::pythonize;
 use crate::array::{Matrix, zeros};
 use crate::error::{FormatError, Outcome, choice, failed, invalid, refused, unreadable};
 use crate::graph::GraphArrays;
+use crate::layout::GivenLayout;
 use crate::run::Settings;
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
@@ -56,11 +57,12 @@ impl Chain {
     fn read(
         py: Python,
         path: PathBuf,
+        layout: GivenLayout,
         transpose: bool,
         normalize: bool,
         run: Settings,
     ) -> PyResult<(Self, Option<Vec<String>>)> {
-        let options = ChainOptions { transpose, normalize };
+        let options = ChainOptions { layout: layout.parse()?, transpose, normalize };
         match run.execute_owned(py, move |_| Ok(mc_formats::read_chain(&path, options)))? {
             Ok(read) => Ok((Self(read.chain.into()), read.labels)),
             Err(whole @ ReadError::Chain { error, .. }) => {

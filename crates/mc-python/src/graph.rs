@@ -12,6 +12,7 @@ use pyo3::types::{PyDict, PyMapping, PyRange};
 
 use crate::array::Matrix;
 use crate::error::{invalid, unreadable};
+use crate::layout::GivenLayout;
 use crate::run::Settings;
 
 /// The ends of each edge in turn, and the weight of each.
@@ -75,11 +76,14 @@ type Lists = Vec<(usize, Vec<u32>)>;
 pub(crate) fn read_graphs<'py>(
     py: Python<'py>,
     path: PathBuf,
+    layout: GivenLayout,
     header: Option<bool>,
     run: Settings,
 ) -> PyResult<Vec<(Bound<'py, PyAny>, Arrays<'py>, Lists)>> {
+    let layout = layout.parse()?;
     let read = move |_: &Run| {
-        let mut graphs = mc_formats::read_graphs(&path, header).map_err(unreadable)?;
+        let mut graphs =
+            mc_formats::read_graphs_with(&path, &layout, header).map_err(unreadable)?;
         graphs.iter_mut().for_each(|graph| _ = graph.merge_directions());
         Ok(graphs)
     };

@@ -13,6 +13,7 @@ mod colorings;
 mod error;
 mod expander;
 mod graph;
+mod layout;
 mod model;
 mod pool;
 mod run;

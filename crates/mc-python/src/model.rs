@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 
 use crate::array::Matrix;
 use crate::error::{failed, invalid, unmet, unreadable};
+use crate::layout::GivenLayout;
 use crate::run::Settings;
 
 #[pyclass(module = "rapidmix._native")]
@@ -30,10 +31,17 @@ impl Model {
     }
 
     #[staticmethod]
-    fn read(py: Python, path: PathBuf, digits: &str, run: Settings) -> PyResult<Self> {
+    fn read(
+        py: Python,
+        path: PathBuf,
+        layout: GivenLayout,
+        digits: &str,
+        run: Settings,
+    ) -> PyResult<Self> {
+        let layout = layout.parse()?;
         let digits = digits.parse().map_err(invalid)?;
         run.execute_owned(py, move |run| {
-            let model = mc_formats::read_model_with(&path, digits, run.observer);
+            let model = mc_formats::read_model_with(&path, &layout, digits, run.observer);
             run.observer.check().map_err(failed)?;
             model.map(Self).map_err(unreadable)
         })

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
 
+mod layouts;
 #[cfg(target_os = "linux")]
 mod limits;
 mod programs;

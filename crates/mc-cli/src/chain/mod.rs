@@ -10,9 +10,11 @@ use findings::ChainFindings;
 use mc_core::Run;
 use mc_core::finite::{Analysis, MatrixError};
 use mc_core::outcome::{Failure, Status};
+use mc_formats::matrix::MatrixFormat;
 use mc_formats::{ChainOptions, ReadError};
 
 use crate::closeness::DistanceName;
+use crate::layout::LayoutArguments;
 use crate::output::{expect_extension, expect_writable, write_whole};
 use crate::report::Report;
 
@@ -20,6 +22,8 @@ use crate::report::Report;
 pub(crate) struct Arguments {
     /// The transition matrix, as CSV (with or without state labels) or Matrix Market
     matrix: PathBuf,
+    #[command(flatten)]
+    layout: LayoutArguments<MatrixFormat>,
     /// The distance at which the chain counts as mixed
     #[arg(long, default_value_t = 0.25, allow_negative_numbers = true)]
     epsilon: f64,
@@ -38,7 +42,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<ChainFindings>> {
-    let Arguments { matrix, epsilon, distance, plot, transpose, normalize } = arguments;
+    let Arguments { matrix, layout, epsilon, distance, plot, transpose, normalize } = arguments;
     ensure!(
         *epsilon >= 1e-12 && epsilon.is_finite(),
         "--epsilon must be at least 1e-12, not {epsilon}"
@@ -48,9 +52,10 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<Cha
         expect_writable(path, Some(matrix))?;
     }
     let distance = distance.get();
-    let options = ChainOptions { transpose: *transpose, normalize: *normalize };
+    let options =
+        ChainOptions { layout: layout.get(), transpose: *transpose, normalize: *normalize };
     let input =
-        mc_formats::read_chain(matrix, options).map_err(|error| with_advice(error, options))?;
+        mc_formats::read_chain(matrix, options).map_err(|error| with_advice(error, *transpose))?;
     let analysis = Analysis::new(&input.chain, distance, *epsilon, run.observer)?;
     let findings = ChainFindings { input, analysis };
     let mut ending = findings.ending();
@@ -67,9 +72,9 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<Cha
     Ok(Report::new(ending, findings))
 }
 
-fn with_advice(error: ReadError, options: ChainOptions) -> anyhow::Error {
+fn with_advice(error: ReadError, is_transposed: bool) -> anyhow::Error {
     let advice = match error {
-        ReadError::Chain { error: MatrixError::ByColumns, .. } if options.transpose => {
+        ReadError::Chain { error: MatrixError::ByColumns, .. } if is_transposed => {
             "; leave out --transpose"
         }
         ReadError::Chain { error: MatrixError::ByColumns, .. } => "; add --transpose",

@@ -6,6 +6,14 @@ use super::{Fault, GraphFileError, MAX_VERTICES, NamedGraph, Names};
 use crate::matrix::{self, Matrix};
 use crate::text::lines;
 
+impl NamedGraph {
+    /// The graph of an adjacency matrix. A symmetric one has an edge for each pair of entries, and any
+    /// other has one for each entry.
+    pub fn from_matrix(matrix: Matrix) -> Result<Self, Fault> {
+        from_matrix(matrix).map_err(|error| error.fault)
+    }
+}
+
 pub(super) fn from_matrix(mut matrix: Matrix) -> Result<NamedGraph, GraphFileError> {
     if matrix.size > MAX_VERTICES {
         return Err(Fault::TooLarge.at(1));

@@ -43,7 +43,10 @@ fn is_comment(word: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str) -> Result<NamedGraph, GraphFileError> {
-    let (mut header, mut edges, mut lists, mut vertices) = (None, Vec::new(), BTreeMap::new(), 0);
+    let mut header = None;
+    let mut edges = Vec::new();
+    let mut lists = BTreeMap::new();
+    let mut vertices = 0;
     // What comes before the first line of the graph is a title, unless it is a list.
     for (at, line) in lines(text)
         .skip_while(|(_, line)| !is_telling(line) && !matches!(words(line).next(), Some("f" | "F")))
@@ -100,6 +103,9 @@ pub(super) fn parse(text: &str) -> Result<NamedGraph, GraphFileError> {
                 ));
             }
         }
+    }
+    if header.is_none() && vertices == 0 {
+        return Err(Fault::Empty.at(1));
     }
     header.iter().try_for_each(|&(at, _, promised)| {
         Fault::expect_edges(promised, edges.len()).map_err(|fault| fault.at(at))

@@ -6,6 +6,7 @@ use super::heading::{Heading, Row};
 use super::names::{Register, integer, is_word};
 use super::remarks::{promise, without_remarks};
 use super::{Fault, GraphFileError, MAX_VERTICES, NamedGraph};
+use crate::layout::{Columns, LayoutFault, Record, Selection};
 use crate::matrix::number;
 use crate::records::{SHORT_LINE, for_each_record, long_line, separator};
 use crate::text::{IN_UTF8, is_garbled, lines, quoted};
@@ -13,7 +14,11 @@ use crate::text::{IN_UTF8, is_garbled, lines, quoted};
 /// The rows that show the layout.
 const HEAD: usize = 64;
 
-pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, GraphFileError> {
+pub(super) fn parse(
+    text: &str,
+    chosen: Option<&Columns>,
+    header: Option<bool>,
+) -> Result<NamedGraph, GraphFileError> {
     if let Some((at, line)) = long_line(text) {
         return Err(Fault::Expected(SHORT_LINE, quoted(line)).at(at));
     }
@@ -30,29 +35,48 @@ pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, Grap
     let mut rows: Vec<Row> = Vec::new();
     let Ok(()) = for_each_record(head, separator, |line, cells| {
         let is_quoted = head.iter().any(|&(at, text)| at == line && text.starts_with('"'));
-        rows.push(Row { line, cells: without_arrow(cells).map(String::from).collect(), is_quoted });
+        rows.push(Row {
+            line,
+            cells: cells.iter().copied().map(String::from).collect(),
+            is_quoted,
+        });
         Ok::<_, Infallible>(())
     });
-    let heading = Heading::find(&rows, header == Some(false));
+    let selection = chosen.map(|chosen| locate_ends(chosen, &rows)).transpose()?;
+    let known_header = selection.as_ref().and_then(|selection| selection.header);
+    rows.drain(..known_header.map_or(0, |at| at + 1));
+    for row in &mut rows {
+        let cells: Vec<&str> = row.cells.iter().map(String::as_str).collect();
+        let kept = selection
+            .as_ref()
+            .map_or_else(|| without_arrow(&cells).collect(), |chosen| chosen.of(&cells));
+        row.cells = kept.into_iter().map(String::from).collect();
+    }
+    // A title may lie outside the chosen columns.
+    rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
+    let mut heading = Heading::find(&rows, header == Some(false) || known_header.is_some());
+    heading.has_header |= known_header.is_some();
     let first = rows.iter().find(|row| row.line == heading.first_line).ok_or(Fault::Empty.at(1))?;
     if heading.may_be_numbered {
         return Err(Fault::Columns.at(first.line));
     }
 
     let skips_first = header == Some(true) && !heading.has_header;
-    let (register, ends, loners, width) = Default::default();
     let mut reader = Reader {
         heading: &heading,
         trusts_columns: heading.has_header || skips_first,
-        register,
-        ends,
-        loners,
-        width,
+        register: Register::default(),
+        ends: Vec::new(),
+        loners: Vec::new(),
+        width: None,
     };
     let body =
         &content[content.partition_point(|line| line.0 < first.line) + usize::from(skips_first)..];
     for_each_record(body, separator, |at, cells| {
-        reader.read(cells).map_err(|form| Fault::Expected(form, quoted(&cells.join(" "))).at(at))
+        let ends = selection.as_ref().map(|selection| selection.of(cells));
+        reader
+            .read(ends.as_deref().unwrap_or(cells))
+            .map_err(|form| Fault::Expected(form, quoted(&cells.join(" "))).at(at))
     })?;
     drop(content);
     let cells: Vec<&str> = first.filled().collect();
@@ -90,6 +114,16 @@ pub(super) fn parse(text: &str, header: Option<bool>) -> Result<NamedGraph, Grap
         ends.chunks(2).take(edges).map(|pair| (pair[0] as u32, pair[1] as u32, 1.0)),
         names,
     ))
+}
+
+fn locate_ends(chosen: &Columns, rows: &[Row]) -> Result<Selection, GraphFileError> {
+    let records: Vec<Record> =
+        rows.iter().map(|row| (row.line, row.cells.iter().map(String::as_str).collect())).collect();
+    let selection = chosen.locate(&records).map_err(|error| error.map(Fault::Layout))?;
+    match selection.places.len() {
+        2 => Ok(selection),
+        count => Err(Fault::Layout(LayoutFault::NotTwo(count)).at(1)),
+    }
 }
 
 fn without_arrow<'a>(cells: &[&'a str]) -> impl Iterator<Item = &'a str> {

@@ -11,14 +11,17 @@
 mod adjacency;
 mod dimacs;
 mod edge_list;
+mod format;
 mod graph6;
 mod heading;
 mod names;
 mod remarks;
 
+pub use format::{GraphFormat, parse, parse_with};
 pub use names::Names;
 use petgraph::graph::UnGraph;
 
+use crate::layout::LayoutFault;
 use crate::matrix;
 
 /// The most vertices in a file.
@@ -39,16 +42,11 @@ pub struct NamedGraph {
 }
 
 impl NamedGraph {
-    /// The graph of an adjacency matrix. A symmetric one has an edge for each pair of entries, and any
-    /// other has one for each entry.
-    pub fn from_matrix(matrix: matrix::Matrix) -> Result<Self, Fault> {
-        adjacency::from_matrix(matrix).map_err(|error| error.fault)
-    }
-
     /// Keeps each edge once if all are listed from both of their ends, as in many files of undirected
     /// graphs. Returns whether they were.
     pub fn merge_directions(&mut self) -> bool {
-        let (mut forward, mut backward) = (Vec::new(), Vec::new());
+        let mut forward = Vec::new();
+        let mut backward = Vec::new();
         for edge in self.graph.raw_edges().iter().filter(|edge| edge.source() != edge.target()) {
             let (from, to, weight) = (edge.source(), edge.target(), edge.weight.to_bits());
             if from < to {
@@ -134,6 +132,9 @@ pub enum Fault {
     /// A matrix cannot be read.
     #[error(transparent)]
     Matrix(matrix::Fault),
+    /// The format or the columns that were asked for do not fit the file.
+    #[error(transparent)]
+    Layout(LayoutFault),
 }
 
 impl Fault {
@@ -147,53 +148,4 @@ impl Fault {
     fn at(self, line: usize) -> GraphFileError {
         GraphFileError::new(line, self)
     }
-}
-
-/// Parses a file, whose contents tell its format. Only graph6 holds more than one graph.
-///
-/// `header` says whether an edge list starts with a header. It is needed only after [`Fault::Header`].
-pub fn parse(text: &str, header: Option<bool>) -> Result<Vec<NamedGraph>, GraphFileError> {
-    let text = text.trim_start_matches('\u{feff}');
-    let graph = if matrix::is_market(text) {
-        adjacency::from_matrix(
-            matrix::parse(text).map_err(|error| Fault::Matrix(error.fault).at(error.line))?,
-        )?
-    } else if graph6::recognises(text) {
-        return graph6::parse(text);
-    } else if dimacs::recognises(text) {
-        dimacs::parse(text)?
-    } else if let Some(format) = foreign_format(text) {
-        return Err(Fault::Unsupported(format).at(1));
-    } else {
-        match adjacency::from_table(text) {
-            Ok(Some(matrix)) => adjacency::from_matrix(matrix)?,
-            Ok(None) => edge_list::parse(text, header)?,
-            Err(bad_cell) => edge_list::parse(text, header).or(Err(bad_cell))?,
-        }
-    };
-    Ok(vec![graph])
-}
-
-/// Formats that might otherwise pass for a list of edges.
-fn foreign_format(text: &str) -> Option<&'static str> {
-    let start: String = text.trim_start().chars().take(200).collect::<String>().to_lowercase();
-    let begins = |marks: &[&str]| marks.iter().any(|mark| start.starts_with(mark));
-    [
-        (begins(&["<?xml", "<graphml", "<gexf"]), "XML"),
-        (begins(&["{", "["]), "JSON"),
-        (
-            begins(&["#"]) && text.lines().nth(1).is_some_and(|line| line.starts_with("# GMT ")),
-            "a networkx adjacency list",
-        ),
-        (begins(&["*vertices", "*network"]), "a Pajek file"),
-        (
-            begins(&["graph", "digraph", "strict ", "creator "])
-                && start.contains(['{', '['])
-                && !start.contains("{}"),
-            "DOT or GML",
-        ),
-        (begins(&[">>sparse6<<", ">>digraph6<<", ":", "&"]), "sparse6 or digraph6"),
-    ]
-    .into_iter()
-    .find_map(|(applies, format)| applies.then_some(format))
 }

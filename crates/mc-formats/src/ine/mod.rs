@@ -43,6 +43,12 @@ pub struct Polyhedron {
     pub equalities: Vec<bool>,
 }
 
+/// Whether the text has a `begin`, or goes wrong before one as only these files can.
+#[cfg(feature = "model")]
+pub(crate) fn recognises(text: &str) -> bool {
+    Options::default().read(&mut Words::new(text)) != Ok(None)
+}
+
 /// Parses the text of a file.
 pub fn parse(text: &str) -> Result<Polyhedron, IneError> {
     parse_with(text, Digits::Auto, &())

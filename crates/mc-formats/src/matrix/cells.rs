@@ -4,8 +4,9 @@ use std::convert::Infallible;
 
 use csv::StringRecord;
 
+use crate::layout::{Columns, LayoutFault, Record, is_short_header};
 use crate::records::{for_each_record, separator};
-use crate::text::lines;
+use crate::text::{AtLine, lines};
 
 /// A row that is not empty.
 pub(crate) struct Row {
@@ -36,7 +37,31 @@ impl Row {
     }
 }
 
-pub(crate) fn rows(text: &str) -> Vec<Row> {
+/// The rows of a table, with all its columns or those that were chosen.
+pub(crate) fn rows(text: &str, chosen: Option<&Columns>) -> Result<Vec<Row>, AtLine<LayoutFault>> {
+    let rows = all_rows(text);
+    let Some(chosen) = chosen else { return Ok(rows) };
+    let records: Vec<Record> =
+        rows.iter().map(|row| (row.line, row.cells.iter().collect())).collect();
+    let selection = chosen.locate(&records)?;
+    // Numbers pick the headings too, so those must stand over their columns.
+    let width = rows.iter().map(|row| row.cells.len()).max();
+    let first_full = rows.iter().position(|row| Some(row.cells.len()) == width);
+    if let Some(above) = first_full.and_then(|first| first.checked_sub(1))
+        && selection.header.is_none()
+        && is_short_header(&records, above)
+    {
+        return Err(AtLine::new(rows[above].line, LayoutFault::ShortHeader));
+    }
+    let narrowed = rows
+        .iter()
+        .zip(&records)
+        .map(|(row, (_, cells))| Row { cells: selection.of(cells).into(), ..*row });
+    let from_header = narrowed.skip(selection.header.unwrap_or(0));
+    Ok(from_header.filter(|row| row.filled().next().is_some()).collect())
+}
+
+fn all_rows(text: &str) -> Vec<Row> {
     let is_content = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("# ");
     let content: Vec<(usize, &str)> =
         lines(text.trim_start_matches('\u{feff}')).filter(|(_, line)| is_content(line)).collect();
@@ -44,7 +69,8 @@ pub(crate) fn rows(text: &str) -> Vec<Row> {
         .iter()
         .map(|(_, line)| *line)
         .filter(|line| line.contains(|c: char| c.is_ascii_digit()));
-    let (mut rows, separator) = (Vec::new(), separator(with_digits));
+    let separator = separator(with_digits);
+    let mut rows = Vec::new();
     let Ok(()) = for_each_record(&content, separator, |line, cells| {
         rows.push(Row { line, cells: cells.into(), separator });
         Ok::<_, Infallible>(())

@@ -12,7 +12,7 @@ pub(super) fn is_banner(line: &str) -> bool {
 
 pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
     let mut lines = lines(text).filter(|(_, line)| !line.trim().is_empty());
-    let (at, banner) = lines.find(|(_, line)| is_banner(line)).ok_or(Fault::Empty.at(1))?;
+    let (at, banner) = lines.find(|(_, line)| is_banner(line)).ok_or(Fault::Banner.at(1))?;
     let banner = banner.to_ascii_lowercase();
     let (is_dense, is_pattern, is_symmetric) =
         match banner.split_whitespace().take(6).collect::<Vec<_>>()[..] {

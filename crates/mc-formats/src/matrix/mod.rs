@@ -8,12 +8,18 @@
 //! ```
 
 pub(crate) mod cells;
+mod extent;
+mod format;
 mod labels;
-mod layout;
 mod market;
 mod table;
 
 pub use cells::number;
+#[cfg(feature = "graph")]
+pub(crate) use format::is_market;
+pub use format::{MatrixFormat, parse, parse_with};
+
+use crate::layout::LayoutFault;
 
 /// A square matrix as a file gave it.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,24 +98,13 @@ pub enum Fault {
         /// The entries found.
         found: usize,
     },
+    /// The format or the columns that were asked for do not fit the file.
+    #[error(transparent)]
+    Layout(LayoutFault),
 }
 
 impl Fault {
     fn at(self, line: usize) -> MatrixFileError {
         MatrixFileError::new(line, self)
     }
-}
-
-/// Parses a Matrix Market file, which its banner marks, or else a table.
-///
-/// A table may use commas, semicolons, tabs or spaces, and have labels for its rows, its columns or
-/// both. Titles, notes and empty rows are skipped. An empty cell is 0.
-pub fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
-    if is_market(text) { market::parse(text) } else { table::parse(text) }
-}
-
-/// A title may stand above the banner.
-pub(crate) fn is_market(text: &str) -> bool {
-    let filled = crate::text::lines(text).filter(|(_, line)| !line.trim().is_empty());
-    filled.take(20).any(|(_, line)| market::is_banner(line))
 }

@@ -1,18 +1,19 @@
 //! Tables: which columns hold what, and the entries.
 
 use super::cells::{Row, ambiguous_mark, number, rows};
+use super::extent::{Extent, is_numbered};
 use super::labels::{column_states, is_total};
-use super::layout::{Layout, is_numbered};
 use super::{Fault, Matrix, MatrixFileError};
+use crate::layout::Columns;
 use crate::records::{SHORT_LINE, long_line};
 use crate::text::{IN_UTF8, is_garbled, quoted};
 
-pub(super) fn parse(text: &str) -> Result<Matrix, MatrixFileError> {
+pub(super) fn parse(text: &str, chosen: Option<&Columns>) -> Result<Matrix, MatrixFileError> {
     if let Some((at, _)) = long_line(text) {
         return Err(Fault::Expected(SHORT_LINE).at(at));
     }
-    let rows = without_units(rows(text));
-    let Layout { header, mut body, columns } = Layout::find(&rows).ok_or(Fault::Empty.at(1))?;
+    let rows = without_units(rows(text, chosen).map_err(|error| error.map(Fault::Layout))?);
+    let Extent { header, mut body, columns } = Extent::find(&rows).ok_or(Fault::Empty.at(1))?;
     if let Some(pair) = body.windows(2).find(|pair| pair[0].cells.len() != pair[1].cells.len()) {
         let fault = Fault::Ragged { expected: pair[0].cells.len(), found: pair[1].cells.len() };
         return Err(fault.at(pair[1].line));

@@ -11,18 +11,20 @@
 
 mod cobra;
 mod explanation;
+mod format;
 mod network;
 mod sbml;
 mod table;
 mod volume;
 mod xml;
 
-use mc_volume::mc_core::Observer;
 use mc_volume::{Body, BodyError, Digits, Number, Relation};
 
 pub use explanation::{Note, Refusal};
+pub use format::{ModelFormat, parse, parse_with};
 
 use crate::ine;
+use crate::layout::LayoutFault;
 use crate::text::{IN_UTF8, is_garbled, quoted};
 
 /// The lower and the upper bound of a variable, where it has them.
@@ -71,6 +73,9 @@ pub enum Fault {
     /// The constraints make no body.
     #[error(transparent)]
     Body(#[from] BodyError),
+    /// The format or the columns that were asked for do not fit the file.
+    #[error(transparent)]
+    Layout(LayoutFault),
 }
 
 impl Fault {
@@ -87,36 +92,6 @@ pub struct UnknownName {
     pub name: String,
     /// A few that contain it.
     pub alike: Vec<String>,
-}
-
-/// Parses a file, whose contents tell its format.
-pub fn parse(text: &str) -> Result<Model, ModelError> {
-    parse_with(text, Digits::Auto, &())
-}
-
-/// The same, given how many digits count. The observer may stop the listing of a hull's facets.
-pub fn parse_with(
-    text: &str,
-    digits: Digits,
-    observer: &dyn Observer,
-) -> Result<Model, ModelError> {
-    let text = text.trim_start_matches('\u{feff}');
-    let model = match text.trim_start().as_bytes() {
-        [b'<', b'?' | b'!' | b'a'..=b'z', ..] => sbml::parse(text),
-        [b'{', ..] => cobra::parse(text),
-        _ => match ine::parse_with(text, digits, observer) {
-            Ok(ine::Polyhedron { body, equalities }) => {
-                let mut labels: [Vec<String>; 2] = Default::default();
-                (1..).zip(equalities).for_each(|(row, is_equality)| {
-                    labels[usize::from(is_equality)].push(format!("row {row}"))
-                });
-                Model::new(numbered(body.variables()), body, labels).map_err(|fault| fault.at(1))
-            }
-            Err(error) if error.fault == ine::Fault::NoBegin => table::parse(text),
-            Err(error) => Err(Fault::Ine(error.fault).at(error.line)),
-        },
-    };
-    Ok(model?.with_digits(digits))
 }
 
 /// The line of a byte.

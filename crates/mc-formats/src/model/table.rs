@@ -3,6 +3,7 @@
 use mc_volume::{Number, Polytope, Relation};
 
 use super::{Bounds, Fault, Model, ModelError};
+use crate::layout::Columns;
 use crate::matrix::cells::{Row, ambiguous_mark, rows};
 use crate::records::{SHORT_LINE, long_line};
 use crate::text::quoted;
@@ -56,11 +57,11 @@ fn relation_of(row: &Row, sign: usize) -> Result<Relation, ModelError> {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Model, ModelError> {
+pub(super) fn parse(text: &str, chosen: Option<&Columns>) -> Result<Model, ModelError> {
     if let Some((at, line)) = long_line(text) {
         return Err(Fault::Expected(SHORT_LINE, quoted(line)).at(at));
     }
-    let rows = rows(text);
+    let rows = rows(text, chosen).map_err(|error| error.map(Fault::Layout))?;
     let sign_of = |row: &Row| row.cells.iter().position(|cell| relation(cell).is_some());
     // Its coefficients give away a row whose right-hand side is missing, which is no header.
     let is_constraint = |row: &Row| {

@@ -12,6 +12,7 @@ from . import _arrays
 from ._arrays import MatrixLike, is_a
 from ._cobra import flux_polytope
 from ._errors import InputError
+from ._layout import Columns, layout
 from ._native import Model
 from ._run import Run
 
@@ -21,6 +22,7 @@ Bounds: TypeAlias = Any
 """One pair for all variables, a pair for each, pairs by name, or a `scipy.optimize.Bounds`."""
 Digits: TypeAlias = int | Literal["exact"] | None
 """The significant digits that decimals were rounded to. None judges that from the numbers."""
+BodyFormat: TypeAlias = Literal["sbml", "cobra", "cdd", "table"]
 
 
 class Description(TypedDict):
@@ -31,13 +33,16 @@ class Description(TypedDict):
     bounds: Bounds | None
     vertices: MatrixLike | None
     names: Iterable[object] | None
+    format: BodyFormat | None
+    columns: Columns | None
 
 
 def load(body: BodyLike | None, given: Description, digits: Digits, run: Run) -> Model:
     word = "auto" if digits is None else str(digits)
+    settled = layout(body, given["format"], given["columns"])
     model = None
     if isinstance(body, str | os.PathLike):
-        model = Model.read(body, word, run)
+        model = Model.read(body, settled, word, run)
     elif is_a(body, "cobra", "Model"):
         model = flux_polytope(body)
     elif body is not None:

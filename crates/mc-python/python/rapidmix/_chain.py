@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from . import _arrays, _frames, _graph, _native
 from ._arrays import Compressed, Floats, MatrixLike, Path
 from ._errors import InputError
+from ._layout import Columns, layout
 from ._result import Distance, Range, Result, settle
 from ._run import Progress, Run
 
@@ -95,6 +96,9 @@ class FiniteChain:
         An array, a data frame whose labels name the states, the path of a CSV or Matrix Market
         file, or a networkx graph for the random walk on it. Rows that sum to within 2% of 1 are
         rescaled.
+    format, columns
+        The format of the file, which its contents tell by default, and the columns of a table to
+        read, in order, by heading or by place from 0.
     transpose
         Each column, not each row, lists the ways out of a state.
     normalize
@@ -115,6 +119,8 @@ class FiniteChain:
         self,
         matrix: MatrixLike | Path,
         *,
+        format: Literal["table", "mtx"] | None = None,
+        columns: Columns | None = None,
         transpose: bool = False,
         normalize: bool = False,
         weight: Hashable | None = "weight",
@@ -124,9 +130,10 @@ class FiniteChain:
     ) -> None:
         self._options = (threads, time_limit, progress)
         labels: Sequence[Hashable] | None = None
+        settled = layout(matrix, format, columns)
         if isinstance(matrix, str | os.PathLike):
             with self._run() as run:
-                self._chain, labels = _native.Chain.read(matrix, transpose, normalize, run)
+                self._chain, labels = _native.Chain.read(matrix, settled, transpose, normalize, run)
         elif _graph.is_networkx(matrix):
             is_directed = matrix.is_directed()
             graph = _graph.load(

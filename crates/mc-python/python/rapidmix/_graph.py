@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from . import _arrays, _frames, _native
 from ._arrays import Floats, Path, is_a
 from ._errors import FormatError, InputError
+from ._layout import Columns, Layout, layout
 from ._run import Run
 
 if TYPE_CHECKING:
@@ -67,17 +68,25 @@ def assemble(vertices: Sequence[Hashable], arrays: _native._Arrays) -> Graph:
     return Graph(vertices, arrays[0].reshape(-1, 2), arrays[1])
 
 
-def read_graphs(path: Path, *, header: bool | None = None) -> list[Graph]:
+def read_graphs(
+    path: Path,
+    *,
+    header: bool | None = None,
+    format: Literal["dimacs", "graph6", "mtx", "edges", "table"] | None = None,
+    columns: Columns | None = None,
+) -> list[Graph]:
     """Read DIMACS, graph6, Matrix Market or a list of edges. Only graph6 holds several graphs.
 
-    `header` says whether an edge list starts with a header, where that cannot be told.
+    `header` says whether an edge list starts with a header, where that cannot be told. `format`
+    settles what the contents would tell, and "table" is an adjacency matrix. `columns` picks the
+    two ends in a list of edges, or the columns of a matrix, by heading or by place from 0.
     """
-    return _read(path, header, Run())
+    return _read(path, layout(path, format, columns), header, Run())
 
 
-def _read(path: Path, header: bool | None, run: Run) -> list[Graph]:
+def _read(path: Path, settled: Layout, header: bool | None, run: Run) -> list[Graph]:
     try:
-        found = _native.read_graphs(path, header, run)
+        found = _native.read_graphs(path, settled, header, run)
     except FormatError as error:
         if "may be a header" in str(error):
             raise FormatError(f"{error}; use read_graphs(path, header=...)") from None
@@ -97,7 +106,7 @@ def load(graph: GraphLike, weight: Hashable | None = None, run: Run | None = Non
     if isinstance(graph, Graph):
         return graph
     if isinstance(graph, str | os.PathLike):
-        first, *others = _read(graph, None, run or Run())
+        first, *others = _read(graph, (None, None), None, run or Run())
         if others:
             raise InputError(f"{graph} holds {1 + len(others)} graphs; use read_graphs")
         return first

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import MatrixLike, whole
-from ._body import BodyLike, Bounds, Description, Digits, load
+from ._body import BodyFormat, BodyLike, Bounds, Description, Digits, load
 from ._errors import InputError
+from ._layout import Columns
 from ._result import settle
 from ._run import Progress, Run
 from ._samples import STATISTICS, Samples
@@ -32,6 +33,8 @@ def sample(
     bounds: Bounds | None = None,
     vertices: MatrixLike | None = None,
     names: Iterable[object] | None = None,
+    format: BodyFormat | None = None,
+    columns: Columns | None = None,
     digits: Digits = None,
     ess: float | None = None,
     draws: int | None = None,
@@ -47,7 +50,7 @@ def sample(
 
     Parameters
     ----------
-    body, A, b, A_eq, b_eq, bounds, vertices, names, digits
+    body, A, b, A_eq, b_eq, bounds, vertices, names, format, columns, digits
         The body, as for `volume`.
     ess
         Draw until every variable has this effective sample size, in the bulk and the tails, and
@@ -78,7 +81,15 @@ def sample(
     draws = None if draws is None else whole("draws", draws, 1, 2**40)
     chains = None if chains is None else whole("chains", chains, 1, 1024)
     given = Description(
-        A=A, b=b, A_eq=A_eq, b_eq=b_eq, bounds=bounds, vertices=vertices, names=names
+        A=A,
+        b=b,
+        A_eq=A_eq,
+        b_eq=b_eq,
+        bounds=bounds,
+        vertices=vertices,
+        names=names,
+        format=format,
+        columns=columns,
     )
     with Run(seed, threads, time_limit, progress, executor) as run:
         model = load(body, given, digits, run)

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import MatrixLike
-from ._body import BodyLike, Bounds, Description, Digits, load
+from ._body import BodyFormat, BodyLike, Bounds, Description, Digits, load
+from ._layout import Columns
 from ._result import Guarantee, Range, Record, exp, settle
 from ._run import Progress, Run
 
@@ -65,6 +66,8 @@ def volume(
     bounds: Bounds | None = None,
     vertices: MatrixLike | None = None,
     names: Iterable[object] | None = None,
+    format: BodyFormat | None = None,
+    columns: Columns | None = None,
     digits: Digits = None,
     error: float = 0.1,
     confidence: float = 0.95,
@@ -91,6 +94,9 @@ def volume(
         Points as rows, whose convex hull is the body.
     names
         The names of the variables. By default, the columns of a data frame, or x1, x2 and so on.
+    format, columns
+        The format of the file, which its contents tell by default, and the columns of a table to
+        read, in order, by heading or by place from 0.
     digits
         The significant digits that the numbers were rounded to, or "exact". By default that is
         judged from the numbers, and an `InputError` asks for it where two readings are plausible.
@@ -108,7 +114,15 @@ def volume(
         If the request was not met. Its `partial` may hold a volume with a wider interval.
     """
     given = Description(
-        A=A, b=b, A_eq=A_eq, b_eq=b_eq, bounds=bounds, vertices=vertices, names=names
+        A=A,
+        b=b,
+        A_eq=A_eq,
+        b_eq=b_eq,
+        bounds=bounds,
+        vertices=vertices,
+        names=names,
+        format=format,
+        columns=columns,
     )
     with Run(seed, threads, time_limit, progress, executor) as run:
         model = load(body, given, digits, run)

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::cells::{Row, number};
 
-pub(super) struct Layout<'a> {
+pub(super) struct Extent<'a> {
     /// The row above the matrix, which may or may not name its columns.
     pub(super) header: Option<&'a Row>,
     /// A row for each state.
@@ -14,7 +14,7 @@ pub(super) struct Layout<'a> {
     pub(super) columns: Range<usize>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> Extent<'a> {
     /// `None` if there is no number at all.
     pub(super) fn find(rows: &'a [Row]) -> Option<Self> {
         // After its label, a row of the matrix is mostly numbers.
@@ -46,11 +46,11 @@ impl<'a> Layout<'a> {
         let first = first - rows[..first].iter().rev().take_while(is_bare_state).count();
         let above = first.checked_sub(1).map(|above| &rows[above]).filter(|row| !is_data(row));
         let block = &rows[first..=last];
-        let layout = Self::within(above, block);
-        Some(if layout.starts_with_header() {
+        let extent = Self::within(above, block);
+        Some(if extent.starts_with_header() {
             Self::within(block.first(), &block[1..])
         } else {
-            layout
+            extent
         })
     }
 
