@@ -1,7 +1,7 @@
 //! The one unit in which costs are forecast.
 
 use std::iter::Sum;
-use std::ops::{Add, Div, Mul};
+use std::ops::{Add, AddAssign, Div, Mul};
 
 /// An amount of computing, as the time that one core should take over it.
 ///
@@ -51,6 +51,12 @@ impl Add for Work {
     }
 }
 
+impl AddAssign for Work {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
 impl Sum for Work {
     fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
         terms.fold(Self::default(), Add::add)
@@ -62,6 +68,14 @@ impl Mul<f64> for Work {
 
     fn mul(self, times: f64) -> Self {
         Self(self.0 * times)
+    }
+}
+
+impl Div<f64> for Work {
+    type Output = Self;
+
+    fn div(self, parts: f64) -> Self {
+        Self(self.0 / parts)
     }
 }
 

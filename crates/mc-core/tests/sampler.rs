@@ -13,7 +13,7 @@ use mc_core::chains::{
 use mc_core::cluster::{Cluster, ClusterFault, Worker};
 use mc_core::diagnostics::MAX_RHAT;
 use mc_core::outcome::{Cause, Phase};
-use mc_core::{Cancelled, Kernel, Observer, Run};
+use mc_core::{Cancelled, Kernel, Observer, Run, Work};
 use rand::{Rng, RngExt};
 
 /// The uniform law on the independent sets of a path with this many vertices.
@@ -220,9 +220,8 @@ fn a_model_adapts_only_in_the_warm_up() {
             _: &mut Listener,
             rng: &mut R,
         ) -> Result<Report, Cancelled> {
-            let mut report = Report::default();
-            (0..steps).for_each(|_| report += Report::of_proposal(self.step(x, rng), 10.0));
-            Ok(report)
+            let work = Work::nanoseconds(10.0);
+            Ok((0..steps).map(|_| Report::of_proposal(self.step(x, rng), work)).sum())
         }
     }
 

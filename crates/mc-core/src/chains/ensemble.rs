@@ -10,9 +10,10 @@ use crate::driver::Run;
 use crate::observer::{Cancelled, Observer};
 use crate::plan::{Plan, Round};
 use crate::stream::Stream;
+use crate::work::Work;
 
-/// The most nanoseconds of work in one block. That is long beside the cost of sending it.
-const BLOCK_WORK: f64 = 5e7;
+/// The most work in one block. That is long beside the cost of sending it.
+const BLOCK_WORK: Work = Work::milliseconds(50.0);
 /// The most numbers that one block records, which keeps a reply from a cluster under 2 MB.
 const BLOCK_NUMBERS: f64 = 2e5;
 
@@ -37,7 +38,7 @@ struct Pace {
     shape: Shape,
     thinning: u64,
     /// The work of one draw of every lane of a chain, as last seen.
-    draw_work: f64,
+    draw_work: Work,
 }
 
 /// The latest call for draws.
@@ -58,7 +59,7 @@ impl<M: Model> Chains<M> {
         let mut values = Vec::new();
         model.record(&states[0], &mut values);
         let shape = Shape { lanes: model.lanes(), width: values.len() / model.lanes() };
-        let pace = Pace { shape, thinning: 1, draw_work: f64::INFINITY };
+        let pace = Pace { shape, thinning: 1, draw_work: Work::seconds(f64::INFINITY) };
         Ok(Self { model, states, pace, call: Call::default() })
     }
 
@@ -90,13 +91,13 @@ impl<M: Model> Chains<M> {
     /// Sets them, to at least 1.
     pub fn set_thinning(&mut self, steps: u64) {
         // Fewer steps need not be cheaper in proportion, and the next block must not run long.
-        self.pace.draw_work *= (steps as f64 / self.pace.thinning as f64).max(1.0);
+        let growth = (steps as f64 / self.pace.thinning as f64).max(1.0);
+        self.pace.draw_work = self.pace.draw_work * growth;
         self.pace.thinning = steps.max(1);
     }
 
-    /// About the nanoseconds of the latest draws, for one draw of every lane of a chain. It is infinite
-    /// before the first.
-    pub fn draw_work(&self) -> f64 {
+    /// The work of one draw of every lane of a chain, as last seen. It is infinite before the first.
+    pub fn draw_work(&self) -> Work {
         self.pace.draw_work
     }
 
@@ -164,7 +165,7 @@ pub struct Tally<S> {
     states: Vec<S>,
     segments: Vec<Vec<Segment>>,
     report: Report,
-    draw_work: f64,
+    draw_work: Work,
     /// The draws in each lane of the last chain.
     done: usize,
     /// An error if a block was cut short, and so dropped.

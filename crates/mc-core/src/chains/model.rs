@@ -7,11 +7,12 @@ use rand::Rng;
 
 use crate::kernel::Kernel;
 use crate::observer::{Cancelled, Observer};
+use crate::work::Work;
 
-/// The nanoseconds that a step is taken to cost, unless its model knows better.
-const STEP_WORK: f64 = 100.0;
-/// The nanoseconds of work between two questions to the observer, which cost about 30 each.
-const LISTENING_INTERVAL: f64 = 1e5;
+/// What a step is taken to cost, unless its model knows better.
+const STEP_WORK: Work = Work::nanoseconds(100.0);
+/// The work between two questions to the observer, each of which may read a clock.
+const LISTENING_INTERVAL: Work = Work::milliseconds(0.1);
 
 /// A kernel whose chains can be run until they converge.
 pub trait Model: Kernel<State: Clone + Send + Sync> + Send + Sync + 'static {
@@ -39,7 +40,7 @@ pub trait Model: Kernel<State: Clone + Send + Sync> + Send + Sync + 'static {
     /// Makes the steps between two draws, as [`Kernel::advance`] does.
     ///
     /// Override it to report rejections, or if a step takes much more than a microsecond. The work
-    /// that it reports decides the length of blocks, so it must not come from a clock.
+    /// that it reports decides the length of blocks.
     fn try_advance<R: Rng + ?Sized>(
         &self,
         state: &mut Self::State,
@@ -50,9 +51,9 @@ pub trait Model: Kernel<State: Clone + Send + Sync> + Send + Sync + 'static {
         let stretch = (LISTENING_INTERVAL / STEP_WORK) as u64;
         for part in crate::replicas::stretches(steps, stretch) {
             self.advance(state, part, rng);
-            listener.after(part as f64 * STEP_WORK)?;
+            listener.after(STEP_WORK * part as f64)?;
         }
-        Ok(Report { work: steps as f64 * STEP_WORK, ..Report::default() })
+        Ok(Report { work: STEP_WORK * steps as f64, ..Report::default() })
     }
 }
 
@@ -60,8 +61,8 @@ pub trait Model: Kernel<State: Clone + Send + Sync> + Send + Sync + 'static {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Report {
-    /// About the nanoseconds that they took.
-    pub work: f64,
+    /// What they cost.
+    pub work: Work,
     /// The moves that were put to a test.
     pub proposals: u64,
     /// Those that failed it.
@@ -70,7 +71,7 @@ pub struct Report {
 
 impl Report {
     /// The report of one move that was put to a test.
-    pub fn of_proposal(is_accepted: bool, work: f64) -> Self {
+    pub fn of_proposal(is_accepted: bool, work: Work) -> Self {
         Self { work, proposals: 1, rejections: u64::from(!is_accepted) }
     }
 
@@ -100,25 +101,25 @@ impl Sum for Report {
 pub struct Listener<'a> {
     observer: &'a dyn Observer,
     /// The work since the last question.
-    work: f64,
+    work: Work,
 }
 
 impl<'a> Listener<'a> {
     /// Listens to this observer.
     pub fn new(observer: &'a dyn Observer) -> Self {
-        Self { observer, work: 0.0 }
+        Self { observer, work: Work::default() }
     }
 
-    /// Takes the nanoseconds of work since the last call, and asks if enough have passed.
+    /// Takes the work since the last call, and asks if enough has been done.
     #[inline]
-    pub fn after(&mut self, work: f64) -> Result<(), Cancelled> {
+    pub fn after(&mut self, work: Work) -> Result<(), Cancelled> {
         self.work += work;
         if self.work < LISTENING_INTERVAL { Ok(()) } else { self.now() }
     }
 
     /// Asks at once, as after work whose cost is unknown.
     pub fn now(&mut self) -> Result<(), Cancelled> {
-        self.work = 0.0;
+        self.work = Work::default();
         self.observer.check()
     }
 }

@@ -4,9 +4,9 @@
 //! better: between facets at right angles, a flight of any duration keeps much of what it started with,
 //! and only a new velocity helps.
 
-use mc_core::Run;
 use mc_core::chains::{Chains, Readout};
 use mc_core::outcome::Shortfall;
+use mc_core::{Run, Work};
 
 use super::cloud::Cloud;
 use crate::walk::{Adaptive, window};
@@ -25,18 +25,18 @@ const LOW_CORRELATION: f64 = 0.2;
 const MAX_THINNING: u64 = 100;
 /// One variable in this many counts as slow.
 const SLOW_SHARE: usize = 8;
-/// The nanoseconds that each chain spends on a window.
-const WINDOW_WORK: f64 = 1e8;
+/// What each chain spends on a window.
+const WINDOW_WORK: Work = Work::milliseconds(100.0);
 /// The least and the most draws of a window, which give a correlation to within 0.05 and 0.03.
 const WINDOW_DRAWS: [usize; 2] = [384, 1024];
-/// About the nanoseconds that it takes to read out and diagnose one value.
-const DIAGNOSIS_WORK: f64 = 50.0;
+/// What it takes to read out and diagnose one value.
+const DIAGNOSIS_WORK: Work = Work::nanoseconds(50.0);
 
 /// A way to make draws.
 struct Choice<T> {
     tuning: T,
     thinning: u64,
-    /// The effective draws for each nanosecond.
+    /// The effective draws for each second.
     efficiency: f64,
 }
 
@@ -62,8 +62,8 @@ pub(super) fn tune<W: Adaptive>(
         let step_work = chains.draw_work() / chains.model().lanes() as f64;
         setbacks += 1;
         for thinning in 1..=MAX_THINNING {
-            let work = thinning as f64 * step_work + DIAGNOSIS_WORK * found.len() as f64;
-            let efficiency = effective_share(rho.powi(thinning as i32)) / work;
+            let work = step_work * thinning as f64 + DIAGNOSIS_WORK * found.len() as f64;
+            let efficiency = effective_share(rho.powi(thinning as i32)) / work.as_seconds();
             if efficiency > best.efficiency {
                 best = Choice { tuning: chains.model().tuning(), thinning, efficiency };
                 setbacks = 0;

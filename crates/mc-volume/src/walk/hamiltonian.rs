@@ -6,7 +6,7 @@
 use faer::Mat;
 use mc_core::chains::{Chains, Listener, Model, Report};
 use mc_core::outcome::Shortfall;
-use mc_core::{Cancelled, Kernel, Run};
+use mc_core::{Cancelled, Kernel, Run, Work};
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
@@ -71,8 +71,7 @@ struct Particle {
     velocity: Vec<f64>,
     /// The speed at which each slack falls.
     speed: Vec<f64>,
-    /// About the nanoseconds that it has taken.
-    work: f64,
+    work: Work,
 }
 
 impl Hamiltonian {
@@ -99,7 +98,7 @@ impl Hamiltonian {
         let velocity = gaussian(d, rng);
         let duration = random_duration(self.tuning.duration, rng);
         let speed = project(&self.normals, &velocity);
-        let work = (d * (m + 20)) as f64;
+        let work = Work::nanoseconds((d * (m + 20)) as f64);
         let mut particle = Particle { position: position.clone(), velocity, speed, work };
         let rise = self.integrate(&mut particle, duration, listener)?;
 
@@ -139,28 +138,33 @@ impl Hamiltonian {
         let before = self.energy(particle);
         self.kick(particle, step_size / 2.0);
         for step in 1..=steps {
-            let work = particle.work;
             let Some(segments) = self.drift(particle, step_size, listener)? else {
                 return Ok(None);
             };
-            particle.work += (segments * (2 * m + d + 40)) as f64;
+            let drift_work = Work::nanoseconds((segments * (2 * m + d + 40)) as f64);
+            particle.work += drift_work;
             self.kick(particle, if step < steps { step_size } else { step_size / 2.0 });
-            listener.after(particle.work - work)?;
+            listener.after(drift_work + self.kick_work())?;
         }
         Ok(Some(self.energy(particle) - before))
     }
 
     /// Lets the force act for a time.
     fn kick(&self, particle: &mut Particle, time: f64) {
-        let (d, m) = self.normals.shape();
         let gradient = self.potential.gradient(&particle.position.point);
         add_scaled(&mut particle.velocity, -time, &gradient);
         if let Some(pull) = &self.steady_pull {
             add_scaled(&mut particle.speed, -time, pull);
         } else {
             particle.speed = project(&self.normals, &particle.velocity);
-            particle.work += 0.4 * (d * (d + m)) as f64;
+            particle.work += self.kick_work();
         }
+    }
+
+    /// The cost of a kick by a force that varies, which takes two matrix products.
+    fn kick_work(&self) -> Work {
+        let (d, m) = self.normals.shape();
+        Work::nanoseconds(0.4 * (d * (d + m)) as f64)
     }
 
     /// Flies straight for a time, and returns the number of segments.

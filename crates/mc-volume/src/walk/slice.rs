@@ -4,7 +4,7 @@
 use faer::Mat;
 use mc_core::chains::{Chains, Listener, Model, Report};
 use mc_core::outcome::{Cause, Phase, Shortfall};
-use mc_core::{Cancelled, Kernel, Run};
+use mc_core::{Cancelled, Kernel, Run, Work};
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
@@ -112,7 +112,8 @@ impl Model for Slice {
         rng: &mut R,
     ) -> Result<Report, Cancelled> {
         let d = self.region.dimension();
-        let trial_work = (3 * (self.region.image_size() + self.offset.len()) + 30) as f64;
+        let trial_work =
+            Work::nanoseconds((3 * (self.region.image_size() + self.offset.len()) + 30) as f64);
         let mut argument = self.argument(point);
         let mut height = self.height(&mut argument, point.image());
         let mut trial = argument.clone();

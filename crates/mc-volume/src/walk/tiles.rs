@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mc_core::chains::{Listener, Model, Report};
-use mc_core::{Cancelled, Kernel};
+use mc_core::{Cancelled, Kernel, Work};
 use nalgebra::DVector;
 use rand::Rng;
 
@@ -139,7 +139,8 @@ impl Kernel for TiledBilliard {
         self.tiles.fly(at, self.duration, f64::INFINITY, |_, _, _| {}, rng);
         // A flight that is trapped starts its count again.
         let cells = 1 + at.cell.pivots.saturating_sub(before);
-        Report { work: cells as f64 * self.tiles.crossing_cost(), ..Report::default() }
+        let work = Work::nanoseconds(self.tiles.crossing_cost()) * cells as f64;
+        Report { work, ..Report::default() }
     }
 }
 

@@ -6,7 +6,7 @@
 
 use faer::{Mat, MatMut, MatRef};
 use mc_core::chains::{Chains, Listener, Model, Report};
-use mc_core::{Cancelled, Kernel};
+use mc_core::{Cancelled, Kernel, Work};
 use rand::Rng;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -30,11 +30,11 @@ const MAX_SINGLETONS: usize = 20;
 /// The walk finds its position from its slacks, and the walls may magnify their errors by this much.
 const MAX_MAGNIFICATION: f64 = 30.0;
 
-/// The nanoseconds for each row that a reflection sweeps.
-const SWEEP_WORK: f64 = 0.15;
-/// The nanoseconds for each coordinate of a new velocity, and for its product with each row.
-const VELOCITY_WORK: f64 = 3.0;
-const PRODUCT_WORK: f64 = 0.04;
+/// The work for each row that a reflection sweeps.
+const SWEEP_WORK: Work = Work::nanoseconds(0.15);
+/// The work for each coordinate of a new velocity, and for its product with each row.
+const VELOCITY_WORK: Work = Work::nanoseconds(3.0);
+const PRODUCT_WORK: Work = Work::nanoseconds(0.04);
 
 /// The normals of the rows that flights reflect off, and of those that are only checked at the end.
 #[derive(Debug, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ impl FilteredBilliard {
         }
         let coordinates = (flights as usize * LANES * d) as f64;
         let work = SWEEP_WORK * reflections as f64 * table.reflection_cost()
-            + coordinates * (VELOCITY_WORK + PRODUCT_WORK * table.count() as f64);
+            + (VELOCITY_WORK + PRODUCT_WORK * table.count() as f64) * coordinates;
         Report { work, proposals: LANES as u64, rejections }
     }
 
