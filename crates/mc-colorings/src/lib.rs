@@ -32,6 +32,7 @@ mod count;
 mod exact;
 mod limits;
 mod list;
+mod model;
 mod phase;
 mod problem;
 mod reduce;

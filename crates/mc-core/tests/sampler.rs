@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
 
+mod loopback;
+
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
@@ -10,7 +12,6 @@ use mc_core::chains::{
     Chains, Goal, Instalment, Listener, Model, Readout, Report, Request, RequestError, Sampler,
     SamplingError, SinkError,
 };
-use mc_core::cluster::{Cluster, ClusterFault, Worker};
 use mc_core::diagnostics::MAX_RHAT;
 use mc_core::outcome::{Cause, Phase};
 use mc_core::{Cancelled, Kernel, Observer, Run, Work};
@@ -125,29 +126,10 @@ fn every_marginal_of_a_hard_core_model_is_found() {
 
 #[test]
 fn threads_and_a_cluster_give_the_same_draws() {
-    struct Loopback(AtomicUsize);
-
-    impl Cluster for Loopback {
-        fn run(
-            &self,
-            plan: &[u8],
-            orders: Vec<Vec<u8>>,
-            _: &(dyn Fn(usize) + Sync),
-        ) -> Result<Vec<Vec<u8>>, Cancelled> {
-            self.0.fetch_add(orders.len(), Ordering::Relaxed);
-            let worker = Worker::open(plan, PLANS).unwrap();
-            Ok(orders.iter().map(|order| worker.run(order).unwrap()).collect())
-        }
-
-        fn fail(&self, fault: ClusterFault) {
-            panic!("{fault}");
-        }
-    }
-
     let draw = |run: Run| {
         Sampler::new(HardCore(9), 3, &run).unwrap().until(500.0, &run).unwrap().records()
     };
-    let cluster = Loopback(AtomicUsize::new(0));
+    let cluster = loopback::Loopback::default();
     let remote = draw(Run::new(5).on(&cluster));
     assert!(cluster.0.into_inner() >= 3);
     for threads in [1, 3] {

@@ -2,6 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, as tests do")]
 
+#[cfg(feature = "serde")]
+mod loopback;
+
 use std::collections::HashMap;
 use std::f64::consts::LN_2;
 use std::time::Duration;
@@ -268,35 +271,14 @@ fn a_run_that_stops_short_says_where_and_why() {
 #[cfg(feature = "serde")]
 #[allow(unreachable_pub, reason = "the list of plans is public in a library")]
 mod cluster {
-    use std::sync::atomic::{AtomicUsize, Ordering};
-
-    use mc_core::Cancelled;
-    use mc_core::cluster::{Cluster, Worker};
-
     use super::*;
 
     mc_core::plans![Counter<HardCore>];
 
-    /// One worker in this process, and the orders that it has had.
-    struct Loopback(AtomicUsize);
-
-    impl Cluster for Loopback {
-        fn run(
-            &self,
-            plan: &[u8],
-            orders: Vec<Vec<u8>>,
-            _: &(dyn Fn(usize) + Sync),
-        ) -> Result<Vec<Vec<u8>>, Cancelled> {
-            self.0.fetch_add(orders.len(), Ordering::Relaxed);
-            let worker = Worker::open(plan, PLANS).unwrap();
-            Ok(orders.iter().map(|order| worker.run(order).unwrap()).collect())
-        }
-    }
-
     #[test]
     fn one_registration_takes_a_model_to_a_cluster() {
         let counter = Counter::new(HardCore { side: 12 }, Accuracy::default());
-        let cluster = Loopback(AtomicUsize::new(0));
+        let cluster = loopback::Loopback::default();
         let remote = counter.estimate(&Run::new(1).on(&cluster)).unwrap();
         assert_eq!(Ok(remote), counter.estimate(&Run::new(1)));
         assert!(cluster.0.into_inner() >= 40);

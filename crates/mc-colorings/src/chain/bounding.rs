@@ -63,11 +63,13 @@ impl<'a> Bounding<'a> {
         if problem.slack(1) <= 0 {
             return Ok(None);
         }
-        let (is_sure, mut longest) = (problem.slack(3) > 0, 0);
+        let is_sure = problem.slack(3) > 0;
+        let mut longest = 0;
         for _ in 0..3 {
             let mut coloring = problem.any_assignment();
             let mut pass = Pass::start(problem, &mut coloring, rng.next_u64());
-            let (mut sweeps, mut record) = (0, (usize::MAX, 0));
+            let mut sweeps = 0;
+            let mut record = (usize::MAX, 0);
             pass.collapse(true);
             while pass.doubts() != Some(0) {
                 observer.check()?;
@@ -228,7 +230,8 @@ impl<'a> Pass<'a> {
 
     /// Updates `v`, and adds the colours that it may now have to `possible`.
     fn compress(&mut self, v: usize, preferred: &[Color]) {
-        let (list, degree) = (self.problem.list(v), self.problem.degree(v));
+        let list = self.problem.list(v);
+        let degree = self.problem.degree(v);
         let mut around = Vec::with_capacity(degree + 1);
         let mut candidates = preferred.iter().copied().chain(list.iter());
         while around.len() < degree {
@@ -250,7 +253,8 @@ impl<'a> Pass<'a> {
 
     /// Updates `v`. Neighbours below `bounded` have bounds, and `possible` holds the colours of the rest.
     fn contract(&mut self, v: usize, bounded: usize) {
-        let (problem, list) = (self.problem, self.problem.list(v));
+        let problem = self.problem;
+        let list = self.problem.list(v);
         self.certain.clear();
         let mut unsure = problem.degree(v);
         for [a, b] in problem.neighbours(v).take_while(|&u| u < bounded).map(|u| self.bounds[u]) {

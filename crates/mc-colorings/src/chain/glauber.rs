@@ -88,7 +88,8 @@ impl RandomMap for Glauber<'_> {
 
 impl Enumerable for Glauber<'_> {
     fn transitions(&self, coloring: &Vec<Color>) -> Vec<(Vec<Color>, f64)> {
-        let (n, k) = (self.problem.vertices(), self.problem.colors());
+        let n = self.problem.vertices();
+        let k = self.problem.colors();
         let outcome = |(v, color)| {
             let color = if self.problem.allows(v, color, coloring) { color } else { coloring[v] };
             (recolored(coloring, v, color), 1.0 / (f64::from(k) * n as f64))

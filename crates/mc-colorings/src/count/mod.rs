@@ -24,9 +24,9 @@ pub use report::CountReport;
 use crate::Problem;
 use crate::exact::{self, Budget, Solved, Stop};
 use crate::limits::population_memory;
+use crate::model::particle_model;
 use crate::phase::allowing_for_the_unlisted;
 use crate::reduce::{Piece, Reduction};
-use crate::smc::Smc;
 
 /// Counts the colourings, on the current thread pool.
 pub fn count(problem: &Problem, options: CountOptions, run: &Run) -> Result<Count, CountError> {
@@ -83,7 +83,7 @@ pub fn count(problem: &Problem, options: CountOptions, run: &Run) -> Result<Coun
         Some(largest) if method == CountMethod::Exact => Err(CountError::TooWide(largest)),
         Some(_) => {
             let pieces: Vec<&Problem> = open.iter().map(|piece| &piece.problem).collect();
-            let smc = Smc::new(&pieces, accuracy.error(), memory, run)?;
+            let smc = particle_model(&pieces, accuracy.error(), memory, run)?;
             let is_steered = smc.is_steered();
             let counter = Counter::new(smc, accuracy).with_memory(population_memory(memory));
             match counter.estimate(run) {

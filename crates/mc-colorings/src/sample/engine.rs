@@ -12,6 +12,7 @@ use super::report::MethodUse;
 use crate::chain::{Bounding, ln_total_variation};
 use crate::exact::Solved;
 use crate::limits::population_memory;
+use crate::model::particle_model;
 use crate::smc::Smc;
 use crate::{Color, Glauber, Problem, Scan};
 
@@ -96,7 +97,7 @@ impl Request<'_> {
                 Err(unsuitable("with so few colours only total variation can be estimated"))
             }
             SampleMethod::Particles => {
-                let model = Smc::new(&[problem], epsilon, memory, &run)?;
+                let model = particle_model(&[problem], epsilon, memory, &run)?;
                 let sampler = smc::Sampler::new(model, epsilon, population_memory(memory), &run)?;
                 Ok(Engine::Particles(Box::new(sampler)))
             }

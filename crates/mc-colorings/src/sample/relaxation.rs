@@ -49,7 +49,8 @@ pub(super) fn time(scan: Scan, run: &Run) -> Result<Option<u64>, Cancelled> {
 fn greedy_coloring(problem: &Problem) -> Vec<Color> {
     let mut order: Vec<usize> = (0..problem.vertices()).collect();
     order.sort_by_key(|&v| Reverse(problem.degree(v)));
-    let (mut coloring, mut blocked) = (vec![NONE; order.len()], Vec::new());
+    let mut coloring = vec![NONE; order.len()];
+    let mut blocked = Vec::new();
     for v in order {
         problem.blocked(v, &coloring, &mut blocked);
         let list = problem.list(v);

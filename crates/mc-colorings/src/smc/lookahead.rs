@@ -62,16 +62,20 @@ impl Lookahead {
         order: &[u32],
         observer: &dyn Observer,
     ) -> Result<Self, Cancelled> {
-        let (n, k) = (problem.vertices(), problem.colors() as usize);
+        let n = problem.vertices();
+        let k = problem.colors() as usize;
         let slot_rows = 1 + k.div_ceil(32);
         let mut program = Self { k, slot_rows, ..Self::default() };
         program.add_template(List::Full(k as u32));
-        let (mut slots, mut is_colored, mut unused) = (vec![NONE; n], vec![false; n], Vec::new());
+        let mut slots = vec![NONE; n];
+        let mut is_colored = vec![false; n];
+        let mut unused = Vec::new();
         for v in order.iter().map(|&v| v as usize) {
             if program.steps.len().is_multiple_of(STRETCH) {
                 observer.check()?;
             }
-            let (openings, links) = (program.openings.len(), program.links.len());
+            let openings = program.openings.len();
+            let links = program.links.len();
             let (informed, blank): (Vec<_>, Vec<_>) = problem
                 .neighbours(v)
                 .filter(|&u| !is_colored[u])
@@ -148,11 +152,12 @@ impl Lookahead {
         rng: &mut Stream,
     ) {
         let Batch { steps, weights, rows, mut colors } = batch;
-        let (mut weight, mut guide) =
-            (Product::load(simd, &weights.weight), Product::load(simd, &weights.guide));
+        let mut weight = Product::load(simd, &weights.weight);
+        let mut guide = Product::load(simd, &weights.guide);
         let one = f32x16::splat(simd, 1.0);
         for index in steps {
-            let (step, next) = (self.steps[index], self.steps[index + 1]);
+            let step = self.steps[index];
+            let next = self.steps[index + 1];
             for &[slot, template] in &self.openings[step.openings..next.openings] {
                 let slot = &mut rows[slot as usize..][..self.slot_rows];
                 for (row, &word) in slot.iter_mut().zip(&self.templates[template as usize..]) {
@@ -195,8 +200,8 @@ impl Lookahead {
                 let bit =
                     is_here.select(u32x16::splat(simd, 1) << (color & 31), u32x16::splat(simd, 0));
                 for &link in links {
-                    let (open, size) =
-                        (rows[link as usize + word].bits(simd), rows[link as usize].floats(simd));
+                    let open = rows[link as usize + word].bits(simd);
+                    let size = rows[link as usize].floats(simd);
                     rows[link as usize]
                         .set_floats((open & bit).simd_eq(0).select(size, size - one));
                     rows[link as usize + word].set_bits(open & !bit);
@@ -222,7 +227,8 @@ fn soften<S: Simd>(mut factor: f32x16<S>, roots: u8) -> f32x16<S> {
 /// others to 0.
 #[inline(always)]
 fn mark<S: Simd>(simd: S, shares: &mut [Row], set: &[Row], factor: Option<f32x16<S>>) {
-    let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+    let zero = f32x16::splat(simd, 0.0);
+    let one = f32x16::splat(simd, 1.0);
     for (shares, word) in shares.chunks_mut(32).zip(set) {
         let mut word: i32x16<S> = word.bits(simd).bitcast();
         for share in shares {
@@ -303,7 +309,9 @@ fn choose<S: Simd>(
     // This is below the total even after rounding, so a particle with any choice makes one.
     let point =
         i32x16::load_array(simd, noise).to_float::<f32x16<S>>() * (1.0 / 16_777_216.0) * total;
-    let (mut color, mut below, mut above) = (i32x16::splat(simd, 0), zero, total);
+    let mut color = i32x16::splat(simd, 0);
+    let mut below = zero;
+    let mut above = total;
     for sum in &*shares {
         let sum = sum.floats(simd);
         let is_passed = sum.simd_le(point);

@@ -12,16 +12,15 @@ mod tilt;
 
 use batch::Row;
 use mc_core::logarithms::{ln_sum, pick_by_ln};
-use mc_core::outcome::Shortfall;
 use mc_core::smc::{BatchModel, LANES, MAX_SURVEY_POPULATION, Population, Setback, Tuning};
-use mc_core::{Cancelled, Observer, Run, Stream, Work};
+use mc_core::{Cancelled, Observer, Stream, Work};
 pub(crate) use order::most_constrained_first;
 use particles::{FEW, PartialColorings, Proposal, Recipe};
 use rand::RngExt;
 use tilt::Tilt;
 
 use crate::limits::population_memory;
-use crate::phase::{self, Atlas, ChartError, Choice};
+use crate::phase::{Atlas, ChartError, Choice};
 use crate::{Color, Problem};
 
 /// How many times as long a steered particle takes.
@@ -68,24 +67,12 @@ pub(crate) struct Pick {
 }
 
 impl Smc {
-    /// Particles for some pieces side by side, which miss no known phase with `tolerance` of the count.
-    pub(crate) fn new(
-        pieces: &[&Problem],
-        tolerance: f64,
-        bytes: usize,
-        run: &Run,
-    ) -> Result<Self, Shortfall> {
-        let whole = Problem::disjoint_union(pieces.iter().copied());
-        let charted = || -> Result<Self, ChartError> {
-            run.observer.check()?;
-            Ok(match phase::chart(pieces, &whole, tolerance, bytes, run)? {
-                None => Self::following(Recipe::new(&whole, false, run.observer)?, &whole),
-                Some(atlas) => Self::steerable(&whole, run.observer)?.with_atlas(atlas),
-            })
-        };
-        Ok(charted()?)
+    /// Particles that nothing steers.
+    pub(crate) fn free(problem: &Problem, observer: &dyn Observer) -> Result<Self, Cancelled> {
+        Ok(Self::following(Recipe::new(problem, false, observer)?, problem))
     }
 
+    /// Particles that an atlas can steer.
     pub(crate) fn steerable(problem: &Problem, observer: &dyn Observer) -> Result<Self, Cancelled> {
         let free = Recipe::new(problem, true, observer)?;
         Ok(Self::following(Recipe { work: free.work * STEERING, ..free }, problem))

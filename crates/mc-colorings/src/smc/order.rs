@@ -19,8 +19,9 @@ pub(crate) fn most_constrained_first(
     let mut room: Vec<i64> = (0..n).map(|v| problem.list(v).len() as i64).collect();
     let mut starts: Vec<usize> = (0..n).collect();
     starts.sort_by_key(|&v| (room[v], Reverse(problem.degree(v))));
-    let (mut order, mut is_done, mut queue) =
-        (Vec::with_capacity(n), vec![false; n], BinaryHeap::new());
+    let mut order = Vec::with_capacity(n);
+    let mut is_done = vec![false; n];
+    let mut queue = BinaryHeap::new();
     for start in starts {
         let mut next = Some(start);
         while let Some(v) = next {

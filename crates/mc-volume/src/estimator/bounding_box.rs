@@ -27,9 +27,11 @@ pub(super) fn bounding_box(
 /// Any λ ≥ 0 with Σ λᵢnᵢ = c gives the bound Σ λᵢ. A primal–dual path leads to the least.
 fn support(normals: &Mat<f64>, c: &[f64]) -> Option<f64> {
     let rows = 0..normals.ncols();
-    let (mut s, mut lambda) = (vec![1.0; rows.len()], vec![1.0; rows.len()]);
+    let mut s = vec![1.0; rows.len()];
+    let mut lambda = vec![1.0; rows.len()];
     for _ in 0..200 {
-        let (gap, bound) = (dot(&s, &lambda), lambda.iter().sum::<f64>());
+        let gap = dot(&s, &lambda);
+        let bound = lambda.iter().sum::<f64>();
         let mut residual = combine(normals, &lambda);
         add_scaled(&mut residual, -1.0, c);
         if gap < 1e-4 * bound && norm(&residual) < 1e-9 {

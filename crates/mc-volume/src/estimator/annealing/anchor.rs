@@ -63,7 +63,8 @@ impl Anchor {
         }
         let largest =
             lines.iter().map(|line| line.gauges[0].max(line.gauges[1])).fold(0.0, f64::max);
-        let (mut wild, mut tame) = (largest / 100.0, largest);
+        let mut wild = largest / 100.0;
+        let mut tame = largest;
         for _ in 0..6 {
             let kappa = (wild * tame).sqrt();
             *(if is_tame(Self::Sphere { kappa }) { &mut tame } else { &mut wild }) = kappa;
@@ -123,8 +124,10 @@ impl Anchor {
 }
 
 fn shoot(rows: &Mat<f32>, bundles: u64, rng: &mut Stream, mut each: impl FnMut(Line)) {
-    let (level, d) = (Level::new(), rows.ncols() - 1);
-    let (mut noise, mut heights) = (vec![0.0; d * BUNDLE], Mat::zeros(rows.nrows(), BUNDLE));
+    let level = Level::new();
+    let d = rows.ncols() - 1;
+    let mut noise = vec![0.0; d * BUNDLE];
+    let mut heights = Mat::zeros(rows.nrows(), BUNDLE);
     for _ in 0..bundles {
         fill_gaussian(level, &mut noise, rng);
         multiply(
@@ -145,7 +148,8 @@ fn shoot(rows: &Mat<f32>, bundles: u64, rng: &mut Stream, mut each: impl FnMut(L
 /// The largest of the values and of their negatives. The length must be whole vectors.
 #[inline(always)]
 fn extremes<S: Simd>(simd: S, values: &[f32]) -> [f32; 2] {
-    let (mut high, mut low) = (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 0.0));
+    let mut high = S::f32s::splat(simd, 0.0);
+    let mut low = S::f32s::splat(simd, 0.0);
     for chunk in values.chunks_exact(S::f32s::LEN) {
         let chunk = S::f32s::from_slice(simd, chunk);
         (high, low) = (high.max(chunk), low.min(chunk));

@@ -152,14 +152,16 @@ impl Controls {
         // Wherever a chain meets a facet, its speed of impact u has u²/d ~ Beta(1, (d − 1)/2).
         let d = d as f64;
         let moment = |j: usize| {
-            let (j, half) = (j as f64 / 2.0, (d + 1.0) / 2.0);
+            let j = j as f64 / 2.0;
+            let half = (d + 1.0) / 2.0;
             (j * d.ln() + ln_gamma(1.0 + j) + ln_gamma(half) - ln_gamma(half + j)).exp()
         };
         Self { d, beta, impact_moments: from_fn(moment) }
     }
 
     fn of(&self, flights: &Flights, lane: usize) -> Batch {
-        let (time, integral) = (flights.duration, flights.square_norm[lane]);
+        let time = flights.duration;
+        let integral = flights.square_norm[lane];
         let impacts = flights.impacts.map(|moment| moment[lane]);
         let [first, second, third, fourth] =
             from_fn(|j| impacts[j + 1] - self.impact_moments[j + 1] * impacts[0]);
