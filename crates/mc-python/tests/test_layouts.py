@@ -35,8 +35,9 @@ def test_columns_of_chains_and_bodies(saved):
     assert rapidmix.FiniteChain(path, format="table", columns=range(1, 4)).states == ["sun", "rain"]
     path = saved("limit,kind,cost,x\n3,<=,7,1\n0,>=,8,1\n")
     columns = ["x", "kind", "limit"]
-    assert rapidmix.volume(path, columns=columns, seed=1).value == pytest.approx(3, rel=0.2)
-    assert list(rapidmix.sample(path, format="table", columns=columns, seed=1).names) == ["x"]
+    assert rapidmix.volume(path, columns=columns, seed=1).volume == pytest.approx(3, rel=0.2)
+    samples = rapidmix.sample(path, format="table", columns=columns, seed=1)
+    assert samples.variables == ["x"]
 
 
 def test_a_layout_that_cannot_apply_is_refused(saved):

@@ -22,7 +22,8 @@ Bounds: TypeAlias = Any
 """One pair for all variables, a pair for each, pairs by name, or a `scipy.optimize.Bounds`."""
 Digits: TypeAlias = int | Literal["exact"] | None
 """The significant digits that decimals were rounded to. None judges that from the numbers."""
-BodyFormat: TypeAlias = Literal["sbml", "cobra", "cdd", "table"]
+BodyFormat: TypeAlias = Literal["sbml", "cobra", "cdd", "table"] | None
+"""The format of a file. None lets its contents tell."""
 
 
 class Description(TypedDict):
@@ -33,7 +34,7 @@ class Description(TypedDict):
     bounds: Bounds | None
     vertices: MatrixLike | None
     names: Iterable[object] | None
-    format: BodyFormat | None
+    format: BodyFormat
     columns: Columns | None
 
 

@@ -33,7 +33,7 @@ def sample(
     bounds: Bounds | None = None,
     vertices: MatrixLike | None = None,
     names: Iterable[object] | None = None,
-    format: BodyFormat | None = None,
+    format: BodyFormat = None,
     columns: Columns | None = None,
     digits: Digits = None,
     ess: float | None = None,

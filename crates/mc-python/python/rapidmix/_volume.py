@@ -66,7 +66,7 @@ def volume(
     bounds: Bounds | None = None,
     vertices: MatrixLike | None = None,
     names: Iterable[object] | None = None,
-    format: BodyFormat | None = None,
+    format: BodyFormat = None,
     columns: Columns | None = None,
     digits: Digits = None,
     error: float = 0.1,
