@@ -166,7 +166,9 @@ fn a_hub_with_many_coloured_neighbours_does_not_underflow() {
 
 #[test]
 fn auto_counts_the_narrow_parts_and_estimates_the_rest() {
+    // Without one edge it has no formula, and a negligible share of further colourings.
     let mut graph = Graph::bipartite(60);
+    graph.edges.remove(0);
     graph.edges.extend(Graph::grid(5).edges.iter().map(|(u, v)| (u + 119, v + 119)));
     graph.vertices = 144;
     let found =

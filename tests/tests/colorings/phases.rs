@@ -36,6 +36,14 @@ fn the_sums_over_classes_agree_with_exact_counts() {
 }
 
 #[test]
+fn complete_multipartite_graphs_are_counted_exactly() {
+    let cases = [(&[40, 90][..], 7), (&[20, 20, 20, 20], 10), (&[3, 1, 4], 9)];
+    for Case { name, problem, ln_count } in cases.map(|(parts, k)| multipartite(parts, k)) {
+        assert!((ln(exact_count(&problem)) - ln_count).abs() < 1e-9, "{name}");
+    }
+}
+
+#[test]
 fn subdivided_cliques_are_counted_on_both_sides_of_the_transition() {
     let sizes = [(34, 10), (40, 10), (42, 10), (45, 10), (60, 12)];
     assert_counted(sizes.map(|(hubs, k)| Hubs::subdivided(hubs, k).alone()));

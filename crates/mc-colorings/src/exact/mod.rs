@@ -9,6 +9,7 @@ mod forecast;
 mod join;
 mod limbs;
 mod meter;
+mod multipartite;
 mod tables;
 mod trie;
 
@@ -53,6 +54,13 @@ impl Solved {
     /// Tries each method in turn. Backtracking first gets a small share of what tables would take.
     fn new(problem: &Problem, budget: Budget) -> Result<Self, Stop> {
         budget.observer.check()?;
+        if !budget.is_for_sampling {
+            match multipartite::count(problem, budget) {
+                Err(Stop::OverBudget) => {}
+                Ok(count) if count.is_zero() => return Err(Stop::Zero(Obstacle::Exhausted)),
+                outcome => return outcome.map(Self::Count),
+            }
+        }
         let within =
             |work: f64| Budget { work: work.min(budget.work).min(MAX_BACKTRACKING), ..budget };
         let branch = |work| match budget.is_for_sampling {
