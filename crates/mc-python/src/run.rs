@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::cluster::Remote;
 use crate::error::{Outcome, failed, unmet};
 use crate::pool;
-pub(crate) use crate::watch::Watch;
+use crate::watch::Watch;
 
 const TICK: Duration = Duration::from_millis(50);
 

@@ -17,7 +17,8 @@ use rayon::prelude::*;
 use crate::array::zeros;
 use crate::error::{Outcome, choice, failed, invalid, refused};
 use crate::model::Model;
-use crate::run::{Settings, Watch};
+use crate::run::Settings;
+use crate::watch::Watch;
 
 /// The numbers of a [`Summary`], but for its count of draws.
 const COLUMNS: usize = 10;

@@ -12,6 +12,7 @@
 mod cobra;
 mod explanation;
 mod format;
+mod identifier;
 mod network;
 mod sbml;
 mod table;
@@ -163,7 +164,7 @@ impl Model {
             let mut found = (0..self.names.len()).filter(|&j| matches(&self.names[j]));
             found.next().filter(|_| found.next().is_none())
         };
-        let essence = |name: &str| network::reaction_name(name).to_lowercase();
+        let essence = |name: &str| identifier::reaction_name(name).to_lowercase();
         let wanted = essence(name);
         only(&|own| own == name).or_else(|| only(&|own| essence(own) == wanted)).ok_or_else(|| {
             let alike = self.names.iter().filter(|own| essence(own).contains(&wanted));

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use mc_volume::Number;
 use roxmltree::{Document, Node};
 
-use super::network::{Network, flux_bound, reaction_name, species_name};
+use super::identifier::{reaction_name, species_name};
+use super::network::{Network, flux_bound};
 use super::xml::{attribute, children, expect_shallow, flag, id, listed};
 use super::{Bounds, Fault, Model, ModelError};
 use crate::text::quoted;
