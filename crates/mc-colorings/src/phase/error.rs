@@ -4,6 +4,8 @@ use mc_core::Cancelled;
 use mc_core::outcome::{Cause, Phase, Shortfall};
 use mc_core::smc::survey::SurveyError;
 
+use crate::Problem;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum ChartError {
     #[error(
@@ -42,4 +44,14 @@ impl From<ChartError> for Shortfall {
         };
         Self::new(Phase::WarmUp, cause, error.to_string())
     }
+}
+
+/// Messages and the tables that steer particles hold some numbers for each arc.
+pub(super) fn expect_room(
+    problem: &Problem,
+    numbers: usize,
+    bytes: usize,
+) -> Result<(), ChartError> {
+    let needed = (2 * problem.edge_count() * size_of::<f32>()).saturating_mul(numbers);
+    (needed <= bytes).then_some(()).ok_or(ChartError::NoRoomForPhases(needed.div_ceil(1 << 20)))
 }

@@ -27,6 +27,7 @@ mod start;
 pub(crate) use atlas::{Atlas, Choice};
 use atlas::{NEGLIGIBLE_IN_SURVEY, Region};
 pub(crate) use error::ChartError;
+use error::expect_room;
 use mc_core::logarithms::ln_sum;
 use mc_core::smc::BatchModel;
 use mc_core::smc::survey::{Phased, REPLICAS, Sighting, Survey};
@@ -79,12 +80,6 @@ pub(crate) fn allowing_for_the_unlisted(estimate: Estimate, accuracy: Accuracy) 
     let half_width = estimate.ln_interval[1] - estimate.ln_value;
     let half_width = half_width.max(UNLISTED * accuracy.ln_half_width());
     Estimate::estimated(estimate.ln_value, half_width, estimate.confidence)
-}
-
-/// Messages and the tables that steer particles hold some numbers for each arc.
-fn expect_room(problem: &Problem, numbers: usize, bytes: usize) -> Result<(), ChartError> {
-    let needed = (2 * problem.edge_count() * size_of::<f32>()).saturating_mul(numbers);
-    (needed <= bytes).then_some(()).ok_or(ChartError::NoRoomForPhases(needed.div_ceil(1 << 20)))
 }
 
 struct Charting<'a> {

@@ -11,7 +11,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::error::ChartError;
-use super::expect_room;
+use super::error::expect_room;
 use super::invasion::Invasion;
 use super::palette::Palette;
 use super::propagation::{ALIKE, Course, Phase, Propagation};
