@@ -181,7 +181,10 @@ impl Chain {
             mc_formats::output::write_whole(path, &picture.svg())
                 .map_err(|error| refused(path, &error))?;
         }
-        let shortfall = analysis.shortfall().or(picture.err());
+        let ending = match picture {
+            Ok(_) => analysis.ending(),
+            Err(error) => analysis.ending_without("plot", error),
+        };
         let findings = Findings {
             spectral_gap: analysis.gap.ok().map(|gap| gap.value),
             spectral_gap_error: analysis.gap.ok().map(|gap| gap.error),
@@ -193,7 +196,7 @@ impl Chain {
             reversible: analysis.is_reversible,
             has_laws: analysis.stationary.is_ok(),
         };
-        Ok((findings, shortfall.map(|cause| cause.to_string())))
+        Ok((findings, ending.message))
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use approx::assert_relative_eq;
 use mc_core::outcome::Cause;
 use mc_core::{Accuracy, Deadline, Guarantee, Run};
-use mc_volume::estimator::{NestedBalls, Unconverged};
+use mc_volume::estimator::Unconverged;
 use mc_volume::{Ball, Body, PrepareError, VolumeError, VolumeMethod, ln_unit_ball_volume, volume};
 use rapidmix_tests::{Known, Score};
 use statrs::distribution::{Binomial, DiscreteCDF};
@@ -29,15 +29,12 @@ fn shortfall(body: &Body, method: VolumeMethod, error: f64) -> Unconverged {
 
 #[test]
 fn balls_match_the_reference_table() {
-    for (d, r, ball, share_of_cube, ratios) in [
-        (2, 2.0, PI, PI / 4.0, 2),
-        (10, 10.0, 2.550164040, 0.002490394570, 34),
-        (20, 20.0, 0.02580689139, 2.461136950e-8, 87),
-    ] {
+    for (d, ball, share_of_cube) in
+        [(2, PI, PI / 4.0), (10, 2.550164040, 0.002490394570), (20, 0.02580689139, 2.461136950e-8)]
+    {
         let ln_ball = ln_unit_ball_volume(d);
         assert_relative_eq!(ln_ball.exp(), ball, max_relative = 1e-8);
         assert_relative_eq!((ln_ball - d as f64 * LN_2).exp(), share_of_cube, max_relative = 1e-8);
-        assert_eq!(NestedBalls::ratios_between(d, r), ratios);
     }
 }
 

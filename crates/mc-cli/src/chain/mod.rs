@@ -9,7 +9,6 @@ use clap::Args;
 use findings::ChainFindings;
 use mc_core::Run;
 use mc_core::finite::{Analysis, MatrixError};
-use mc_core::outcome::{Failure, Status};
 use mc_formats::matrix::MatrixFormat;
 use mc_formats::{ChainOptions, ReadError};
 
@@ -62,11 +61,7 @@ pub(crate) fn run(arguments: &Arguments, run: &Run) -> anyhow::Result<Report<Cha
     if let Some(path) = plot {
         match mc_report::convergence_plot(&findings.input.chain, &findings.analysis, run.observer) {
             Ok(plot) => write_whole(path, &plot.svg())?,
-            Err(error) if ending.status == Status::Ok => {
-                ending = error.ending().ok_or(error)?;
-                ending.message = Some(format!("no plot was drawn: {error}"));
-            }
-            Err(_) => {}
+            Err(error) => ending = findings.analysis.ending_without("plot", error),
         }
     }
     Ok(Report::new(ending, findings))

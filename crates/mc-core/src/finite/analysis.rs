@@ -4,7 +4,7 @@ use super::error::expect_tolerance;
 use super::{AnalysisError, Conductance, FiniteChain, Gap};
 use crate::Observer;
 use crate::distance::{Distance, SpectralBounds};
-use crate::outcome::{Ending, Failure};
+use crate::outcome::{Cause, Ending, Failure, Phase};
 
 /// The answers for one chain. Each may be out of reach without spoiling the others.
 #[derive(Clone, Debug)]
@@ -75,6 +75,19 @@ impl Analysis {
     /// Whether the law, the gap and the mixing time were all found.
     pub fn ending(&self) -> Ending {
         self.shortfall().and_then(|error| error.ending()).unwrap_or_default()
+    }
+
+    /// The same, where something that was to be drawn from the answers, such as a `plot`, could not be.
+    pub fn ending_without(&self, missing: &str, error: AnalysisError) -> Ending {
+        if self.shortfall().is_some() {
+            return self.ending();
+        }
+        let cause = error.ending().and_then(|ending| ending.cause).unwrap_or(Cause::Unsuitable);
+        Ending::unconverged(
+            Phase::Computation,
+            cause,
+            format_args!("no {missing} was drawn: {error}"),
+        )
     }
 
     /// The first thing that could not be found, of the law, the gap and the mixing time.

@@ -65,11 +65,6 @@ impl NestedBalls {
         Ok(Replicated::new(balls, accuracy))
     }
 
-    /// The number of ratios, ⌈d log₂ r⌉, between balls whose radii differ by the factor `r`.
-    pub fn ratios_between(d: usize, r: f64) -> usize {
-        (d as f64 * r.log2()).ceil() as usize
-    }
-
     /// The radii of the two bodies in a ratio.
     fn radii(&self, octave: usize, step: usize) -> [f64; 2] {
         let radius =
