@@ -42,7 +42,8 @@ pub(super) fn lengths(trial: &mut Trial) -> Outcome {
             Sampler::new(problem.clone(), SampleOptions { method, ..options }, &trial.run())
                 .map(|sampler| sampler.methods()[0].sweeps.unwrap_or(0) as f64)
         };
-        let proved = mc_colorings::Scan::new(&problem)?.mixing_time(options.distance, epsilon, &())?;
+        let proved =
+            mc_colorings::Scan::new(&problem)?.mixing_time(options.distance, epsilon, &())?;
         scan_sweeps.push((epsilon, proved as f64, planned(Scan)?));
         let proved =
             mc_colorings::Glauber::new(&problem)?.mixing_time(options.distance, epsilon)?;
