@@ -11,6 +11,8 @@ use crate::algebra::{Number, Origin};
 
 /// The coefficients of each row that the survey reads.
 const SAMPLE_PER_ROW: usize = 6;
+/// About so many rows are read in that way. They show any pattern that more would.
+const SAMPLED_ROWS: usize = 1000;
 
 /// The ways in which the numbers of a body were printed.
 pub(crate) struct Survey {
@@ -25,7 +27,8 @@ pub(crate) struct Survey {
 impl Survey {
     /// Of coordinates, which may have been rounded to a few places.
     pub(crate) fn of_points(rows: &[Row], digits: Digits) -> Self {
-        Self::new(rows, digits)
+        let stride = (rows.len() / SAMPLED_ROWS).max(1);
+        Self::new(rows.iter().step_by(stride).flat_map(sample).collect(), digits)
     }
 
     /// Of constraints, where numbers with a few fixed places are prices, and exact.
@@ -33,13 +36,18 @@ impl Survey {
         rows: impl IntoIterator<Item = &'a Row>,
         digits: Digits,
     ) -> Self {
-        let mut survey = Self::new(rows, digits);
+        let rows: Vec<&Row> = rows.into_iter().collect();
+        let stride = (rows.len() / SAMPLED_ROWS).max(1);
+        let mut samples: Vec<(usize, f64)> =
+            rows.iter().copied().step_by(stride).flat_map(sample).collect();
+        // Any one row may have come from elsewhere, and its last number shows that.
+        samples.extend(rows.iter().filter_map(|row| sample(row).last()));
+        let mut survey = Self::new(samples, digits);
         survey.prints.retain(|print| print.belief != Belief::Prices);
         survey
     }
 
-    fn new<'a>(rows: impl IntoIterator<Item = &'a Row>, digits: Digits) -> Self {
-        let mut samples: Vec<(usize, f64)> = rows.into_iter().flat_map(sample).collect();
+    fn new(mut samples: Vec<(usize, f64)>, digits: Digits) -> Self {
         samples.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
         samples.dedup();
         let mut decimals: Vec<Spelling> = Vec::new();
